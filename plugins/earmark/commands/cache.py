@@ -17,7 +17,6 @@ from earmark.report.text import terminal_table, terminal_width
 
 # What earmark keeps beside the vectors. Nothing else in the folder is listed or deleted.
 OTHERS = {
-    "decoded-audio": "decoded audio",
     "reasoning/audio": "unpacked archives",
     "reasoning/questions": "downloaded questions",
     "reasoning/replies": "replies",

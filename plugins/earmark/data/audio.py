@@ -26,8 +26,6 @@ class Audio:
     rate: int
     cut: bool = False
     """Whether the clip goes on after these samples and the rest is lost."""
-    cheap: bool = False
-    """Whether the samples were stored just as they are, so that a cache would save nothing."""
 
 
 def load(clip: Clip, rate: int | None, seconds: float | None) -> Audio:
@@ -43,9 +41,8 @@ def load(clip: Clip, rate: int | None, seconds: float | None) -> Audio:
             samples = np.concatenate(list(_blocks(clip, source, rate, limit)))
             if len(samples) > limit * rate:
                 raise _too_long(clip, limit)
-        cheap = rate == source.rate and not (source.compressed or clip.via_rate or clip.effect)
     heard = samples if seconds is None else samples[: _length(seconds, rate)]
-    return Audio(_degraded(clip, heard, rate, 0), rate, cut=len(heard) < len(samples), cheap=cheap)
+    return Audio(_degraded(clip, heard, rate, 0), rate, cut=len(heard) < len(samples))
 
 
 def windows(clip: Clip, rate: int | None, seconds: float) -> Iterator[Audio]:

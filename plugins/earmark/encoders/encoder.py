@@ -139,11 +139,9 @@ class Encoder:
     def pipeline(self) -> "Pipeline":
         import torch
 
-        from earmark.data.decoded import DecodedCache
         from earmark.encoders.pipeline import Pipeline
 
-        decoded = DecodedCache(self._folder / "decoded-audio") if self._folder else None
-        return Pipeline(self.adapter, self.spec, torch.device(self.device), decoded)
+        return Pipeline(self.adapter, self.spec, torch.device(self.device))
 
     @cached_property
     def _vectors(self) -> VectorCache | None:

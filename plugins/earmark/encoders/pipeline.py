@@ -14,7 +14,6 @@ from torch import Tensor
 
 from earmark.data import audio
 from earmark.data.clips import Input
-from earmark.data.decoded import DecodedCache
 from earmark.encoders.batching import Budget, Piece, batches, by_length, cost
 from earmark.encoders.cache import Entry
 from earmark.encoders.contract import Adapter, Batch, Prompt
@@ -36,9 +35,7 @@ class Encoded(NamedTuple):
 
 
 class Pipeline:
-    def __init__(
-        self, adapter: Adapter, spec: EncoderSpec, device: torch.device, decoded: DecodedCache | None
-    ) -> None:
+    def __init__(self, adapter: Adapter, spec: EncoderSpec, device: torch.device) -> None:
         self.adapter = adapter
         seconds = min(filter(None, [spec.max_seconds, adapter.max_seconds]), default=None)
         spec = self.spec = spec.model_copy(
@@ -48,7 +45,6 @@ class Pipeline:
         self.on_gpu = device.type == "cuda"
         self.resamples_in_batches = self.on_gpu
         self.budget = Budget(adapter.batch_seconds, grows=self.on_gpu)
-        self._load = decoded.load if decoded else audio.load
         self.max_samples = None if spec.max_seconds is None else round(spec.max_seconds * spec.sample_rate)
 
     def run(self, jobs: Iterable[Job], prompt: Prompt) -> Generator[Encoded]:
@@ -101,8 +97,8 @@ class Pipeline:
         if source.audio is None:
             return None
         if source.audio.effect or not self.resamples_in_batches:
-            return self._load(source.audio, self.spec.sample_rate, limit)
-        sound = self._load(source.audio, None, limit and limit + RESAMPLING_MARGIN)
+            return audio.load(source.audio, self.spec.sample_rate, limit)
+        sound = audio.load(source.audio, None, limit and limit + RESAMPLING_MARGIN)
         return replace(sound, cut=limit is not None and len(sound.samples) > limit * sound.rate)
 
     def _embed(self, pieces: list[Piece], prompt: Prompt) -> Vectors:
