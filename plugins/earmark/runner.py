@@ -40,6 +40,12 @@ Progress = Callable[[str, int, int], None]
 class Evaluation:
     result: Result
     units: list[Units]
+    reused: int = 0
+    """How many vectors or replies came from earlier runs."""
+    computed: int = 0
+    """How many were encoded or asked for anew."""
+    replies: str | None = None
+    """A reasoning model's replies as JSON lines, to be saved beside the result."""
 
 
 def evaluate(

@@ -25,6 +25,6 @@ def activate(config: pytest.Config) -> None:
     if hasattr(config, "workerinput"):
         take_share_of_cores(config)
     else:
-        parts |= {"recorder": Recorder(config, settings, collection), "workers": Workers()}
+        parts |= {"recorder": Recorder(config, settings, collection), "workers": Workers(settings.run_id)}
     for name, part in parts.items():
         config.pluginmanager.register(part, f"earmark-{name}")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from earmark.runner import Evaluation
 
 RESULT = pytest.StashKey[Result]()
+REPLIES = pytest.StashKey[str | None]()
 
 
 def test_task(
@@ -41,7 +42,9 @@ def test_task(
 
     with request.config.stash[PROGRESS].showing(str(key)):
         if isinstance(earmark_task, ReasoningTask):
-            evaluation = _answer(
+            from earmark.plugin.reasoning_item import answer
+
+            evaluation = answer(
                 request, earmark_case, earmark_task, earmark_data, earmark_model, earmark_device
             )
         else:
@@ -51,6 +54,7 @@ def test_task(
             )
             evaluation = _embed(request, earmark_case, earmark_task, earmark_data, encoder)
     result = request.node.stash[RESULT] = stamp(evaluation.result, earmark_case, earmark_device)
+    request.node.stash[REPLIES] = evaluation.replies
     request.node.user_properties.append((result.metric, result.score))
 
     if baseline:
@@ -70,33 +74,6 @@ def _embed(
     return evaluate(
         task, data, encoder, case.condition, case.tap, stash[PROGRESS].update, stash[SETTINGS].country
     )
-
-
-def _answer(
-    request: pytest.FixtureRequest,
-    case: Case,
-    task: ReasoningTask,
-    questions: Any,
-    model: ModelSpec,
-    device: str,
-) -> "Evaluation":
-    from earmark.reasoning.run import Context, evaluate
-    from earmark.results.comparison import Units
-    from earmark.runner import Evaluation
-
-    settings, progress = request.config.stash[SETTINGS], request.config.stash[PROGRESS]
-    context = Context(
-        cache=settings.cache,
-        device=lambda: device,
-        precision=settings.precision or model.precision,
-        allow_remote=settings.allow_remote,
-        announce=progress.say,
-        progress=progress.update,
-        condition=case.condition,
-        results=settings.results.folder,
-        country=settings.country,
-    )
-    return Evaluation(evaluate(task, questions, model, context), [Units(questions.names, questions.groups)])
 
 
 test_task.__test__ = True  # type: ignore[attr-defined]

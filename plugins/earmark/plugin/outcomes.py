@@ -9,7 +9,7 @@ from earmark.encoders.own.sources import is_library
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, GateError, MissingExtraError, WriteError
 from earmark.plugin.collection import Collection, case_of, key_of
-from earmark.plugin.item import RESULT
+from earmark.plugin.item import REPLIES, RESULT
 
 
 class Outcomes:
@@ -60,6 +60,7 @@ class Outcomes:
         result = item.stash.get(RESULT, None) if report.when == "call" else None
         vars(report)["earmark"] = {
             "result": result and result.model_dump_json(),
+            "replies": result and item.stash[REPLIES],
             "gated": report.failed and (isinstance(error, GateError) or was_skipped),
             "disk_fault": isinstance(error, WriteError),
         }

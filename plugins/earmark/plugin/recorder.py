@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from earmark.errors import WriteError, some
+from earmark.files import write_atomically
 from earmark.plugin.collection import Collection, key_of
 from earmark.plugin.settings import Settings
 from earmark.report.text import count
@@ -71,6 +72,9 @@ class Recorder:
     def _save(self, key: Key, result: Result, report: pytest.TestReport) -> None:
         self.results.append(result)
         try:
+            if replies := vars(report)["earmark"]["replies"]:
+                file = self.settings.results.path(result.model, result.label)
+                write_atomically(file.with_suffix(".jsonl"), replies)
             self.settings.results.save(result)
             if self.settings.recording and report.passed:
                 self.settings.recording.record(result)

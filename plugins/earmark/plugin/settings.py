@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import uuid
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,6 +39,8 @@ class Settings:
     allow_remote: bool
     country: str | None
     record_options: tuple[str, ...]
+    run_id: str
+    """The same in all processes of one run."""
 
     @classmethod
     def of(cls, config: pytest.Config) -> Self:
@@ -90,7 +93,13 @@ class Settings:
             allow_remote=bool(option.earmark_allow_remote),
             country=_country(option.earmark_energy),
             record_options=tuple(repeated),
+            run_id=getattr(config, "workerinput", {}).get("earmark", {}).get("run_id") or uuid.uuid4().hex,
         )
+
+    @property
+    def uses_baseline(self) -> bool:
+        """Whether this run is gated or recorded."""
+        return bool(self.gate or self.recording)
 
     def record_command(self, nodeid: str) -> str:
         place, _, name = nodeid.partition("::")

@@ -11,7 +11,8 @@ import pytest
 class Workers:
     """Runs in the controller, and tells each worker its place among those of its host."""
 
-    def __init__(self) -> None:
+    def __init__(self, run_id: str) -> None:
+        self.run_id = run_id
         self.hosts: list[str] = []
         self.places: dict[str, tuple[str, int]] = {}
 
@@ -24,7 +25,11 @@ class Workers:
         host = _host(node.gateway.spec)
         slot = next(slot for slot in count() if (host, slot) not in self.places.values())
         self.places[node.gateway.id] = (host, slot)
-        node.workerinput["earmark"] = {"slot": slot, "neighbours": self.hosts.count(host)}
+        node.workerinput["earmark"] = {
+            "slot": slot,
+            "neighbours": self.hosts.count(host),
+            "run_id": self.run_id,
+        }
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:

@@ -26,6 +26,8 @@ class ModelSpec(Spec):
     mteb_name: str | None = None
     """The model's name in mteb's results, when that is not its checkpoint."""
     precision: Precision = "float32"
+    cache: bool = True
+    """`false`: every run encodes or asks afresh."""
 
     @property
     def abilities(self) -> frozenset[str]:

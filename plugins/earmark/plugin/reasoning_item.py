@@ -1,0 +1,37 @@
+"""Runs a reasoning item with the settings of the pytest session."""
+
+from typing import Any
+
+import pytest
+
+from earmark.plugin.progress import PROGRESS
+from earmark.plugin.settings import SETTINGS
+from earmark.reasoning.run import Context, evaluate
+from earmark.results.comparison import Units
+from earmark.runner import Evaluation
+from earmark.specs.case import Case
+from earmark.specs.model import ModelSpec
+from earmark.specs.reasoning import ReasoningTask
+
+
+def answer(
+    request: pytest.FixtureRequest,
+    case: Case,
+    task: ReasoningTask,
+    questions: Any,
+    model: ModelSpec,
+    device: str,
+) -> Evaluation:
+    settings, progress = request.config.stash[SETTINGS], request.config.stash[PROGRESS]
+    context = Context(
+        cache=settings.cache,
+        device=lambda: device,
+        precision=settings.precision or model.precision,
+        allow_remote=settings.allow_remote,
+        announce=progress.say,
+        progress=progress.update,
+        condition=case.condition,
+        results=settings.results.folder,
+        country=settings.country,
+    )
+    return Evaluation(evaluate(task, questions, model, context), [Units(questions.names, questions.groups)])
