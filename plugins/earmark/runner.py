@@ -63,13 +63,13 @@ def evaluate(
     with Meter(encoder.device, country) as meter:
         planner = partial(plan, conventions=task.conventions, metric=task.metric, similarity=spec.similarity)
         plans = [planner(task.type, part.problem, task.protocol) for part in data.parts]
-        for number, (part, planned) in enumerate(zip(data.parts, plans, strict=True), 1):
+        inputs = [_inputs(part, planned, condition) for part, planned in zip(data.parts, plans, strict=True)]
+        encoder.spot_check((rows, _prompt(task, role)) for roles in inputs for role, rows in roles.items())
+        for number, (part, planned, roles) in enumerate(zip(data.parts, plans, inputs, strict=True), 1):
             place = f"{part.subset} ({number}/{len(plans)}) " if len(plans) > 1 else ""
             vectors: dict[Role, Vectors] = {}
-            for role, inputs in _inputs(part, planned, condition).items():
-                side = role if role in ("query", "document") and task.type != "zeroshot" else None
-                prompt = Prompt(task.prompt, task.type, side)
-                whole = encoder.embed(inputs, prompt, usage, partial(progress, place + role))
+            for role, rows in roles.items():
+                whole = encoder.embed(rows, _prompt(task, role), usage, partial(progress, place + role))
                 vectors[role] = whole if tap is None else _tap(whole, spec.taps, tap)
             scores = planned.score(vectors)
             cells.append(_cell(task, part, scores))
@@ -105,7 +105,12 @@ def evaluate(
         cost=meter.cost(usage.encoded, len(usage.inputs), usage.encode_seconds, usage.audio_seconds),
         provenance={"dataset_revision": task.data.revision, "similarity": spec.similarity},
     )
-    return Evaluation(result, units)
+    return Evaluation(result, units, reused=len(usage.reused), computed=usage.encoded)
+
+
+def _prompt(task: EmbeddingTask, role: Role) -> Prompt:
+    side = role if role in ("query", "document") and task.type != "zeroshot" else None
+    return Prompt(task.prompt, task.type, side)
 
 
 def _inputs(part: Part, planned: Plan, condition: Condition | None) -> dict[Role, list[Input]]:

@@ -1,13 +1,18 @@
+import errno
 import json
+import os
 import random
+import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 import numpy as np
 import pytest
 
 from earmark.cli import main
+from earmark.encoders import spot_check
 from earmark.results.store import Store
 from tests.support.workshop import write, write_clips
 
@@ -42,11 +47,54 @@ def test_a_damaged_segment_is_recomputed(shop, private_cache, seed):
     assert shop.heard() == 30 and shop.result()["metrics"] == before
 
 
+def test_a_segment_that_the_system_cannot_open_is_kept(shop, private_cache, monkeypatch):
+    shop.run()
+
+    def refuse(file, *args, real=zipfile.ZipFile, **kwargs):
+        if str(file).endswith(".npz"):
+            raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
+        return real(file, *args, **kwargs)
+
+    monkeypatch.setattr(zipfile, "ZipFile", refuse)
+    shop.run().stdout.fnmatch_lines(["Cannot read *.npz: Too many open files."])
+    assert len(segments(private_cache)) == 1
+
+
+def test_the_summary_counts_what_was_reused_and_cache_false_reuses_nothing(shop, private_cache):
+    shop.task("TonesGrouped", kind="clustering")
+    for extra, counts in (("", "30 new, 0"), ("", "0 new, 60"), *[("cache: false", "30 new, 0")] * 2):
+        write(shop.path / "models/plain.yaml", f"adapter: logmel\n{extra}")
+        shop.run(select="Tones and plain").stdout.fnmatch_lines(
+            [f"Vectors: {counts} reused from earlier runs"]
+        )
+    assert not list(private_cache.glob("runs/*"))
+
+
+def test_a_run_beside_a_suspended_one_says_so_and_takes_over(shop, monkeypatch):
+    shop.edit(
+        "bands.py",
+        "        with open",
+        "        if 'SUSPEND' in os.environ: os.kill(os.getpid(), signal.SIGSTOP)\n        with open",
+    )
+    shop.edit("bands.py", "import torch", "import os, signal, torch")
+    command = [sys.executable, "-m", "pytest", "-k", "Tones and mine", "-p", "no:cacheprovider"]
+    monkeypatch.setattr("earmark.encoders.claims.SUSPENDED_SECONDS", 3)
+    monkeypatch.setattr("earmark.encoders.encoder.QUIET_WAITS", 1)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"SUSPEND": "1"}) as other:
+        try:
+            assert os.WIFSTOPPED(os.waitpid(other.pid, os.WUNTRACED)[1])
+            result = shop.run("-rP")
+        finally:
+            other.send_signal(signal.SIGKILL)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["*Waiting for another process that encodes clips with mine*"])
+
+
 def test_what_was_encoded_before_a_failure_is_kept(shop):
     shop.edit("bands.py", '"." * len(clips))', '"." * len(clips))\n            assert log.tell() != 21')
     shop.run().assert_outcomes(failed=1)
     shop.run().assert_outcomes(passed=1)
-    assert shop.heard() == 31
+    assert shop.heard() == 31 + spot_check.LENGTHS
 
 
 def test_the_cache_command_shows_and_prunes(shop, private_cache, capsys):

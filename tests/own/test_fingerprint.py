@@ -1,4 +1,4 @@
-"""The cache misses after any change that could alter a vector, and hits when none did."""
+"""Outside a gate, own code's vectors are reused until its key changes or a spot check fails."""
 
 import os
 import shutil
@@ -23,8 +23,6 @@ class Scaled:
         self._scale = {at_build}
 
     def embed_audio(self, clips):
-        with open(HERE / "heard.log", "a") as log:
-            log.write(".")
         {imports}
         return clips[0][None, :64].abs() * self._scale * {at_call}
 
@@ -40,14 +38,22 @@ def save_scale(shop, scale):
 
     save_file({"scale": torch.tensor(float(scale))}, shop.path / "scale.safetensors")
     write(shop.path / "scale.txt", str(scale))
-    write(shop.path / "pack/__init__.py", "from .inner import SCALE")
-    write(shop.path / "pack/inner.py", f"SCALE = {scale}")
+    if "from pack" in (shop.path / "bands.py").read_text():
+        write(shop.path / "pack/__init__.py", "from .inner import SCALE")
+        write(shop.path / "pack/inner.py", f"SCALE = {scale}")
     os.environ["TEST_SCALE"] = str(scale)
 
 
 def encoded(shop):
     shop.run().assert_outcomes(passed=1)
-    return shop.heard()
+    return shop.result()["cost"]["encoded"]
+
+
+def scaled(shop, source, monkeypatch, *scales):
+    """How many clips are encoded in a run at each scale."""
+    monkeypatch.setenv("TEST_SCALE", "")
+    write(shop.path / "bands.py", SCALED.format(**{"at_build": 1, "at_call": 1, "imports": ""} | source))
+    return [save_scale(shop, scale) or encoded(shop) for scale in scales]
 
 
 @pytest.mark.parametrize(
@@ -71,26 +77,43 @@ def test_a_change_to_the_model_misses(shop, change):
 @pytest.mark.parametrize(
     "source",
     [
-        {"at_build": "load_file(HERE / ('scale.' + 'safe' + 'tensors'))['scale']"},
-        {"at_build": "float(os.environ['TEST' + '_SCALE'])"},
+        {"at_build": "load_file(HERE / 'scale.safetensors')['scale']"},
+        {"at_call": "SCALE", "imports": "from pack import SCALE"},
+    ],
+    ids=["a tensor", "source"],
+)
+def test_what_is_in_the_key_misses_and_restoring_it_hits(shop, source, monkeypatch):
+    assert scaled(shop, source, monkeypatch, 1, 2, 1) == [30, 30, 0]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"at_build": "float(os.environ['TEST_SCALE'])"},
         {"at_call": "float((HERE / 'scale.txt').read_text())"},
         {"at_call": "load_file(HERE / 'scale.safetensors')['scale']"},
-        {"at_call": "float(os.getenv('TEST_SCALE'))"},
-        {"at_call": "float(os.environ[name])", "imports": "name = 'TEST_SCALE'"},
-        {"at_call": "float(get('TEST_SCALE'))", "imports": "from os import getenv as get"},
-        {"at_call": "SCALE", "imports": "from pack import SCALE"},
-        {"at_call": "__import__('pack').SCALE"},
     ],
-    ids=str,
+    ids=["a variable", "a text file", "weights"],
 )
-def test_however_a_value_reaches_the_encoder_it_misses_and_restoring_it_hits(shop, source, monkeypatch):
-    monkeypatch.setenv("TEST_SCALE", "")
-    write(shop.path / "bands.py", SCALED.format(**{"at_build": 1, "at_call": 1, "imports": ""} | source))
-    counts = []
-    for scale in (1, 2, 1):
-        save_scale(shop, scale)
-        counts.append(encoded(shop))
-    assert counts == [30, 30, 0]
+def test_what_is_not_in_the_key_fails_the_spot_check(shop, source, monkeypatch):
+    assert scaled(shop, source, monkeypatch, 1, 1, 1.001, 1.001) == [30, 0, 30, 0]
+
+
+@pytest.mark.parametrize("touched", ["len(clips[0]) > 8000", "len(clips[0]) < 200"])
+def test_the_spot_check_covers_the_longest_and_the_shortest_clip(shop, touched, monkeypatch):
+    write_wav(shop.path / "clips/low/long.wav", tone(300, 1))
+    write_wav(shop.path / "clips/low/short.wav", tone(300, 0.01))
+    source = {"at_call": f"(float(os.environ['TEST_SCALE']) if {touched} else 1)"}
+    assert scaled(shop, source, monkeypatch, 1, 2) == [32, 32]
+
+
+def test_a_model_whose_width_changed_unseen_is_encoded_again(shop, monkeypatch):
+    shop.edit("bands.py", "@ self.weights", "@ self.weights[:, : int(__import__('os').environ['WIDTH'])]")
+    for width in ("16", "12"):
+        monkeypatch.setenv("WIDTH", width)
+        write_wav(shop.path / f"clips/low/new{width}.wav", tone(290 + int(width), 0.1))
+        count = encoded(shop)
+    assert count == 32
 
 
 def test_an_edited_clip_misses_alone(shop):
@@ -107,12 +130,13 @@ def test_names_places_and_unrelated_files_do_not_matter(shop, tmp_path, monkeypa
     encoded(shop)
     shop.task("TonesGrouped", kind="clustering")
     shop.model("mine-renamed", "description: the same")
-    write(shop.path / "train.py", "print('unrelated')")
+    write(shop.path / "notes.txt", "unrelated")
+    write(shop.path / "env/pyvenv.cfg", "")
+    write(shop.path / "env/installed.py", "")
     (shop.path / "clips/low/0.wav").rename(shop.path / "clips/low/zero.wav")
     moved = shutil.copytree(shop.path, tmp_path / "moved")
     monkeypatch.chdir(moved)
-    shop.run().assert_outcomes(passed=4)
-    assert not (moved / "heard.log").exists()
+    shop.run().stdout.fnmatch_lines(["Vectors: 0 new, 120 reused*", "*4 passed*"])
 
 
 def test_watch_adds_what_cannot_be_seen(shop):
@@ -174,15 +198,6 @@ def test_a_hear_module_runs_and_its_weights_count(shop):
     assert shop.result()["score"] == pytest.approx(1 / 3)
     write(yaml, yaml.read_text() + "sample_rate: 8000")
     shop.run().stdout.fnmatch_lines(["*Set `sample_rate: 16000`*"])
-
-
-def test_a_variable_that_is_set_but_empty_misses(shop, monkeypatch):
-    source = SCALED.format(at_build=1, at_call="(1 + ('TEST_SCALE' in os.environ))", imports="")
-    write(shop.path / "bands.py", source)
-    monkeypatch.delenv("TEST_SCALE", raising=False)
-    assert encoded(shop) == 30
-    monkeypatch.setenv("TEST_SCALE", "")
-    assert encoded(shop) == 30
 
 
 @pytest.mark.parametrize(

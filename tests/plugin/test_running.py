@@ -35,7 +35,7 @@ def test_clips_cut_at_the_limit_are_counted_from_the_cache_too(shop):
     write_wav(shop.path / "clips/low/long.wav", tone(300, 1))
     shop.model("mine", "max_seconds: 0.5")
     for _ in range(2):
-        shop.run().assert_outcomes(passed=1)
+        shop.run().stdout.fnmatch_lines(["Clips cut at the model's limit: 1 in Tones[[]mine]"])
         assert shop.result()["counts"] == {"inputs": 31, "clips_cut": 1}
 
 

@@ -1,5 +1,13 @@
+import os
+import random
+import re
+import shlex
+from itertools import combinations
+from pathlib import Path
+
 import pytest
 
+from earmark.plugin.filters import Filter
 from tests.support.workshop import write
 
 QUICK = {"logmel", "whisper-tiny", "wav2vec2-base-960h", "cascade-whisper-tiny-minilm"}
@@ -106,3 +114,95 @@ def test_a_bad_option_is_a_usage_error(shop, option):
     result = shop.run(option)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines([f"*{option.partition('=')[0]}*"])
+
+
+@pytest.mark.parametrize("model", ["logmel", "mine", "whisper-small"])
+def test_a_filter_that_names_no_task_stays_with_the_projects_own_or_the_default_suite(shop, model):
+    assert shop.ids("-k", model) == shop.ids("-k", f"{model} and not ESC50") == [f"Tones[{model}]"]
+    assert shop.ids("-k", model, "-m", "not slow", "--earmark-record") == [f"Tones[{model}]"]
+    (shop.path / "tasks/Tones.yaml").unlink()
+    ids = shop.ids("-k", model)
+    assert len(ids) == 6 and all(name.startswith("Quick") for name in ids)
+
+
+def test_each_branch_of_a_filter_names_its_own_tasks(shop):
+    assert shop.ids("-k", "FSDD[logmel] or mine") == ["FSDD[logmel]", "Tones[mine]"]
+    assert shop.ids("-k", "not (not FSDD or not mine)") == ["FSDD[mine]"]
+
+
+def test_a_models_whole_name_names_no_task_that_contains_it(shop):
+    shop.model("voice")
+    assert tasks(shop.ids("-k", "voice")) == {"Tones"}
+
+
+def test_a_model_with_no_task_at_home_says_how_to_name_one(shop):
+    result = shop.run(select="captions-smollm2")
+    assert result.ret == pytest.ExitCode.NO_TESTS_COLLECTED
+    result.stdout.fnmatch_lines(["-k names no task*"])
+
+
+def test_the_readmes_filters_select_what_it_says(shop):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    [command] = re.findall(r"(?m)^pytest (--earmark-suite maeb .*) -n 4", readme)
+    assert models(shop.ids(*shlex.split(command))) == {"whisper-tiny"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_filter_means_what_it_means_to_pytest(pytester, seed):
+    chance = random.Random(seed)
+
+    def expression(depth):
+        if not depth:
+            return chance.choice(["red", "green", "blue"])
+        left, right = (expression(chance.randrange(depth)) for _ in range(2))
+        return chance.choice([f"not {left}", f"({left} or {right})", f"{left} and {right}", f"not ({left})"])
+
+    names = [
+        "_".join(("test", *words)) for n in range(4) for words in combinations(["red", "green", "blue"], n)
+    ]
+    pytester.makepyfile(test_all="\n".join(f"def {name}(): pass" for name in names))
+    for text in (expression(4) for _ in range(5)):
+        lines = pytester.runpytest("--collect-only", "-q", "-k", text).outlines
+        ours = [name for name in names if Filter(text).selecting(name.__contains__) is not None]
+        assert ours == [line.partition("::")[2] for line in lines if "::" in line], text
+
+
+@pytest.fixture
+def unfetched(shop, monkeypatch, tmp_path):
+    """Nothing is in Hugging Face's cache, and no item gets as far as asking for it."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    shop.pytester.makeconftest(
+        "import pytest\n@pytest.fixture(autouse=True)\ndef stop(): pytest.exit('started', returncode=9)"
+    )
+    return shop
+
+
+@pytest.mark.parametrize(
+    "args", [("-k", "ESC50"), ("-m", "speech", "-k", "logmel"), ("tasks",), ("tasks", "-n1")]
+)
+def test_a_large_download_stops_first_with_its_plan_and_the_option(unfetched, args):
+    result = unfetched.run(*args, select=None)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*would download about * GB*", "For *GB", "*--earmark-allow-download*"])
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ("-k", "ESC50 and clap"),
+        ("-k", "ESC50", "--earmark-allow-download"),
+        ("--earmark-suite", "maeb"),
+        ("-m", "maeb", "-k", "logmel"),
+        ("-o", "earmark_suite=maeb"),
+    ],
+)
+def test_a_small_download_or_a_named_suite_starts(unfetched, args):
+    assert unfetched.run(*args, select=None).ret == 9
+
+
+def test_what_is_already_downloaded_does_not_count(unfetched, tmp_path):
+    select = "Tones and Qwen3-Omni-30B-A3B-Instruct"
+    assert unfetched.run(select=select).ret == pytest.ExitCode.USAGE_ERROR
+    weights = write(tmp_path / "models--Qwen--Qwen3-Omni-30B-A3B-Instruct/snapshots/abc/weights", "")
+    os.truncate(weights, 60 * 10**9)  # Sparse.
+    assert unfetched.run(select=select).ret == 9

@@ -53,7 +53,8 @@ def test_audio_only_tasks_get_a_second_ranking(lines):
     results = [result("A", "ears", 0.9), result("A", "both", 0.5)]
     results += [result(task, "both", 0.3, "retrieval", audio_only=False) for task in "XY"]
     found = lines(results)
-    assert found[3:5] == ["1 both 2.0 36.7 50.0 30.0 3/3", "2 ears 1.0 - 90.0 - 1/3"]
+    assert found[1:6] == ["Task both ears", "---- ---- ----", "A 50.0 90.0", "X 30.0 -", "Y 30.0 -"]
+    assert found[10:12] == ["1 both 2.0 36.7 50.0 30.0 3/3", "2 ears 1.0 - 90.0 - 1/3"]
     second = found.index("Borda ranking: audio only, 1 task")
     assert found[second + 3] == "1 ears 1.0 90.0 1/1"
     assert not any("audio only" in line for line in lines(results[:2]))
@@ -62,8 +63,13 @@ def test_audio_only_tasks_get_a_second_ranking(lines):
 def test_what_was_selected_and_gave_nothing_shows_as_missing(lines, catalogue):
     results = [result("GTZANGenre", "sweep.l1", 0.5), result("GTZANGenre", "sweep.l2", 0.6)]
     found = lines(results, ["GTZANGenre", "CREMA_D"], ["sweep", "skipped"], catalogue.suite("maeb"))
-    assert found[0] == "Borda ranking: 2 of the 30 tasks of maeb"
-    assert found[3:6] == ["1 sweep.l2 1.0 - 1/2", "2 sweep.l1 0.0 - 1/2", "- skipped 0.0 - 0/2"]
+    assert found[3:7] == [
+        "GTZANGenre 60.0 50.0 -",
+        "CREMA_D - - -",
+        "",
+        "Borda ranking: 2 of the 30 tasks of maeb",
+    ]
+    assert found[9:12] == ["1 sweep.l2 1.0 - 1/2", "2 sweep.l1 0.0 - 1/2", "- skipped 0.0 - 0/2"]
     assert lines([], ["ESC50"], ["logmel"]) == ["No result for logmel."]
 
 

@@ -4,6 +4,8 @@ A process lists the keys that it is encoding in a file, and holds a lock for as 
 only save time: when one is ignored, a vector is computed twice.
 """
 
+import os
+import threading
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -16,7 +18,11 @@ from earmark.encoders.cache import VectorCache, split_keys
 from earmark.errors import WriteError
 from earmark.files import write_atomically
 
-PATIENCE_SECONDS = 600  # For a process that lives but has stopped working.
+HEARTBEAT_SECONDS = 1
+SUSPENDED_SECONDS = 10
+"""A claim whose date is older than this is that of a suspended process, and is ignored."""
+STUCK_SECONDS = 600
+"""A process that takes no new keys for this long stops renewing its claim."""
 TURNS = 32
 
 
@@ -26,8 +32,16 @@ def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[byt
     folder = cache.folder / "claims"
     mine = folder / f"{uuid.uuid4().hex}.keys"
     alive = FileLock(mine.with_suffix(".lock"))
+    finished, last_turn = threading.Event(), time.monotonic()
+
+    def renew() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            if time.monotonic() - last_turn < STUCK_SECONDS:
+                with suppress(OSError):
+                    os.utime(mine)
 
     def take() -> Iterator[bytes]:
+        nonlocal last_turn
         held: list[bytes] = []
         size = min(max(len(keys) // TURNS, 8), 512)
         for start in range(0, len(keys), size):
@@ -37,6 +51,7 @@ def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[byt
                 fresh = [key for key in keys[start : start + size] if key not in taken and key not in cache]
                 held = [key for key in held if key not in cache] + fresh
                 write_atomically(mine, b"".join(held), durable=False)
+            last_turn = time.monotonic()
             yield from fresh
 
     try:
@@ -44,9 +59,11 @@ def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[byt
         alive.acquire()
     except OSError as error:
         raise WriteError(f"Cannot write to the cache at {cache.folder}: {error.strerror}.") from error
+    threading.Thread(target=renew, daemon=True).start()
     try:
         yield take()
     finally:
+        finished.set()
         alive.release()
         _remove(mine)
 
@@ -55,7 +72,7 @@ def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[byt
 def _turn(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / "turn")
     with suppress(Timeout):
-        lock.acquire(timeout=10, poll_interval=0.005)
+        lock.acquire(timeout=0.5, poll_interval=0.005)
     try:
         yield
     finally:
@@ -68,7 +85,7 @@ def _taken(folder: Path, mine: Path) -> set[bytes]:
         with suppress(FileNotFoundError):
             if not _alive(claim):
                 _remove(claim)
-            elif time.time() - claim.stat().st_mtime < PATIENCE_SECONDS:
+            elif time.time() - claim.stat().st_mtime < SUSPENDED_SECONDS:
                 taken.update(split_keys(claim.read_bytes()))
     return taken
 

@@ -1,6 +1,7 @@
-"""A model behind its caches. Nothing is loaded until a vector is missing."""
+"""A model behind its cache. Nothing is loaded until a vector is missing."""
 
 import gc
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -14,9 +15,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.data.clips import Input
-from earmark.encoders.cache import Entry, Reads, VectorCache
+from earmark.encoders import spot_check
+from earmark.encoders.cache import Entry, VectorCache
+from earmark.encoders.caching import Caching
 from earmark.encoders.claims import claiming
-from earmark.encoders.identity import identity
+from earmark.encoders.identity import Weights, identity
 from earmark.encoders.prompt import Prompt
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
@@ -26,12 +29,17 @@ from earmark.specs.model import EncoderSpec
 from earmark.specs.own import OwnCode
 
 if TYPE_CHECKING:
-    from earmark.encoders.contract import Adapter
+    from torch import Tensor
+
+    from earmark.encoders.contract import Adapter, Batch
     from earmark.encoders.pipeline import Pipeline
 
 WAIT_SECONDS = 0.2
+QUIET_WAITS = 15
 
 Progress = Callable[[int, int], None]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -40,6 +48,8 @@ class Usage:
 
     inputs: set[bytes] = field(default_factory=set)
     cut: set[bytes] = field(default_factory=set)
+    reused: set[bytes] = field(default_factory=set)
+    """Those whose vectors came from another run."""
     encoded: int = 0
     encode_seconds: float = 0.0
     audio_seconds: float = 0.0
@@ -49,7 +59,7 @@ class Encoder:
     def __init__(
         self,
         spec: EncoderSpec,
-        cache: Path | None = None,
+        caching: Caching | None = None,
         device: str = "cpu",
         precision: str | None = None,
         model: object = None,
@@ -58,7 +68,7 @@ class Encoder:
         self.spec = spec
         self.device = device
         self.precision = precision or spec.precision
-        self._folder = cache
+        self._caching = caching if model is None else None
         self._model = model
 
     def embed(
@@ -73,7 +83,7 @@ class Encoder:
         usage = usage or Usage()
         keys = [self._key(source, prompt) for source in inputs]
         table = _Table(self.spec.name, keys, inputs, usage)
-        cache = self._vectors
+        cache, waits = self._vectors, 0
         while table.missing:
             if cache is None:
                 self._encode(list(table.missing), table, prompt, progress)
@@ -81,6 +91,8 @@ class Encoder:
             cache.refresh()
             for entry in cache.get(list(table.missing)):
                 table.put(entry)
+                if cache.earlier(entry.key):
+                    usage.reused.add(entry.key)
             if table.missing:
                 _ = self.pipeline  # Claim nothing while the model loads.
                 before = usage.encoded
@@ -90,8 +102,52 @@ class Encoder:
                     finally:
                         cache.flush()
                 if usage.encoded == before:  # Other processes have the rest in hand.
+                    if (waits := waits + 1) == QUIET_WAITS:
+                        log.warning("Waiting for another process that encodes clips with %s.", self.spec.name)
                     time.sleep(WAIT_SECONDS)
         return table.vectors
+
+    def embed_audio(self, clips: "Sequence[Tensor]") -> "Tensor":
+        """The vectors of mono waveforms at the model's rate, past the cache."""
+        from earmark.encoders.contract import Batch
+
+        return self._call([Batch(clips=[clip.to(self.device)]) for clip in clips])
+
+    def embed_text(self, texts: Sequence[str]) -> "Tensor":
+        """The vectors of texts, past the cache."""
+        from earmark.encoders.contract import Batch
+
+        return self._call([Batch(texts=[text]) for text in texts])
+
+    def _call(self, batches: "list[Batch]") -> "Tensor":
+        import torch
+
+        adapter = self.adapter
+        with torch.inference_mode():
+            return torch.cat([adapter.embed(batch) for batch in batches])
+
+    def spot_check(self, requests: Iterable[tuple[Sequence[Input], Prompt]]) -> None:
+        """Encode a few cached inputs of a user's code again. If any differs, discard the model's vectors."""
+        if not self._runs_own_code or (cache := self._vectors) is None:
+            return
+        cache.refresh()
+        cached, prompts = {}, {}
+        for inputs, prompt in requests:
+            prompt = prompt if self.spec.takes_prompts else Prompt()
+            for source in inputs:
+                if place := cache.earlier(key := self._key(source, prompt)):
+                    cached[key], prompts[key] = (source, place), prompt
+        chosen = spot_check.choose(cached)
+        stored = {entry.key: entry.vector for entry in cache.get(chosen)}
+        for key in chosen:
+            source = cached[key][0]
+            [(fresh, _)] = self.pipeline.run([(key, source)], prompts[key])
+            # It is gone if another worker has found a difference.
+            if key not in stored or not spot_check.agree(stored[key], fresh.vector):
+                message = "%s no longer gives the cached vector of %s, so its cached vectors are discarded."
+                log.warning(message, self.spec.name, source.name)
+                cache.discard_earlier()
+                return
 
     def _encode(self, keys: Iterable[bytes], table: "_Table", prompt: Prompt, progress: Progress) -> None:
         jobs = ((key, table.missing[key]) for key in keys)
@@ -101,7 +157,7 @@ class Encoder:
             for done, (entry, seconds) in enumerate(encoded, 1):
                 table.put(entry)
                 if self._vectors is not None:
-                    self._vectors.add(entry)
+                    self._vectors.add(entry, seconds)
                 usage.encoded += 1
                 usage.audio_seconds += seconds
                 progress(done, total)
@@ -130,9 +186,12 @@ class Encoder:
             torch.cuda.set_device(runtime.device.index or 0)
         if self._model is not None:
             return OwnAdapter(self._model, self.spec, runtime)
+        weights = self._weights if self._caching else None
         seed_everything(runtime.device)
         module = import_module(f"earmark.encoders.adapters.{self.spec.adapter.replace('-', '_')}")
         adapter: Adapter = module.build(self.spec, runtime)
+        if weights:
+            weights.check_loaded()
         return adapter
 
     @cached_property
@@ -144,17 +203,31 @@ class Encoder:
         return Pipeline(self.adapter, self.spec, torch.device(self.device))
 
     @cached_property
-    def _vectors(self) -> VectorCache | None:
-        if self._folder is None or self._model is not None:
-            return None
-        own_code, reads = None, Reads()
-        if isinstance(self.spec, OwnCode):  # Only running it shows what a user's code depends on.
-            from earmark.encoders.own.adapter import TracedAdapter
+    def _weights(self) -> Weights:
+        return Weights(self.spec.checkpoints)
 
-            assert isinstance(self.adapter, TracedAdapter)
-            own_code, reads = self.adapter.fingerprint, self.adapter.watch
-        space = identity(self.spec, self.precision, own_code)
-        return VectorCache(self._folder / "vectors" / space, self.spec.name, reads)
+    @property
+    def _runs_own_code(self) -> bool:
+        """Whether vectors come from a user's code, which can read things that no digest covers."""
+        is_local = any(isinstance(location, Path) for location, _ in self.spec.checkpoints)
+        return isinstance(self.spec, OwnCode) or (is_local and getattr(self.spec, "trust_remote_code", False))
+
+    @cached_property
+    def _vectors(self) -> VectorCache | None:
+        caching, spec = self._caching, self.spec
+        if caching is None:
+            return None
+        content = self._weights.digests
+        if not spec.cache or (caching.exact_only and self._runs_own_code):
+            folder = caching.temporary / digest_json([repr(spec), self.precision, content])
+        else:
+            if isinstance(spec, OwnCode):
+                from earmark.encoders.own.adapter import ImportedAdapter
+
+                assert isinstance(self.adapter, ImportedAdapter)
+                content = [self.adapter.fingerprint()]
+            folder = caching.lasting / identity(spec, self.precision, content)
+        return VectorCache(folder, spec.name, caching.run_id, self._weights.check_files)
 
     def close(self, *, make_room: bool = False) -> None:
         """Let go of the model, even if a traceback still refers to this object."""

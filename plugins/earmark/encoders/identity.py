@@ -1,7 +1,8 @@
 """What a model's vectors depend on, as a digest. Names play no part in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -15,20 +16,55 @@ _LIBRARIES = ("av", "numpy", "torch", "torchaudio")
 # Keys that only describe a model, or that stand for content which is digested instead.
 _NOT_A_SETTING = {
     *("name", "file", "description", "licence", "parameters", "mteb_name", "similarity", "precision"),
-    *("checkpoint", "revision", "watch", "weights"),
+    *("cache", "checkpoint", "revision", "watch", "weights"),
 }
 
 
-def identity(spec: EncoderSpec, precision: str, own_code: str | None = None) -> str:
+class Weights:
+    """Digests some checkpoints, and later makes sure that what was loaded is what was digested."""
+
+    def __init__(self, checkpoints: Sequence[Checkpoint]) -> None:
+        self._checkpoints = checkpoints
+        self._states = [_state(location) for location, _ in checkpoints]
+        self.digests = [weights(checkpoint) for checkpoint in checkpoints]
+
+    def check_loaded(self) -> None:
+        """Call this after loading: a branch on the Hub may have moved since it was resolved."""
+        for checkpoint, digest in zip(self._checkpoints, self.digests, strict=True):
+            if not isinstance(checkpoint.location, Path) and weights(checkpoint) != digest:
+                raise EarmarkError(
+                    f"{checkpoint.location} moved to another commit during the run. Run again."
+                )
+        self.check_files()
+
+    def check_files(self) -> None:
+        """Call this before storing results too: loaded weights can be a memory map of their file."""
+        for (location, _), state in zip(self._checkpoints, self._states, strict=True):
+            if _state(location) != state:
+                raise EarmarkError(
+                    f"{location} changed during the run. Run again when it is written, or score a copy."
+                )
+
+
+def _state(location: str | Path) -> list[tuple[Path, int, int, int]] | None:
+    """What any write to a local checkpoint changes."""
+    if isinstance(location, Path):
+        with suppress(FileNotFoundError):
+            files = {file: file.stat() for file in (_files(location) if location.is_dir() else [location])}
+            return [(file, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for file, it in files.items()]
+    return None
+
+
+def identity(spec: EncoderSpec, precision: str, content: Sequence[str] | None = None) -> str:
+    """`content` holds digests of the model's weights and code. By default, those of its checkpoints."""
     settings = spec.model_dump(mode="json", exclude=_NOT_A_SETTING)
     return digest_json(
         [
             settings,
             precision,
-            [weights(checkpoint) for checkpoint in spec.checkpoints],
+            Weights(spec.checkpoints).digests if content is None else content,
             [version(package) for package in (*_LIBRARIES, *spec.packages)],
             _earmark_source(),
-            own_code,
         ]
     )
 
@@ -87,5 +123,4 @@ def version(package: str) -> str | None:
 @cache
 def _earmark_source() -> list[str]:
     """A change to how earmark decodes or encodes retires old vectors, with no number to remember to raise."""
-    decoding = [f"data/{name}.py" for name in ("audio", "codecs", "conditions", "decoding", "resampling")]
-    return [digest_tree(_PACKAGE / part) for part in ("encoders", *decoding)]
+    return [digest_tree(_PACKAGE / part) for part in ("encoders", "data")]

@@ -20,6 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--earmark-record", **flag, help="write the baseline (default: results/baseline) from this run")
     add("--earmark-tolerance", metavar="X", type=float, help="allowed drop (default: the task's, or 0.01)")
     add("--earmark-allow-remote", **flag, help="let models and judges on other machines be called")
+    add("--earmark-allow-download", **flag, help="let a run that names no suite download over 20 GB")
     add("--earmark-energy", metavar="COUNTRY", help="track energy and CO2 for this grid, such as DEU")
 
 
@@ -27,7 +28,20 @@ def pytest_configure(config: pytest.Config) -> None:
     used = any(
         name.startswith("earmark") and value is not None for name, value in vars(config.option).items()
     )
-    if (used or config.getini("earmark")) and not config.option.help:
+    if (used or config.getini("earmark") or _names_a_task(config)) and not config.option.help:
         from earmark.plugin.activation import activate
 
         activate(config)
+
+
+def _names_a_task(config: pytest.Config) -> bool:
+    """Whether the command line has a task's file, or the node id of a built-in item."""
+    for argument in config.option.file_or_dir or ():
+        path, _, name = argument.partition("::")
+        file = config.invocation_params.dir / path
+        if file.suffix.lower() in (".yaml", ".yml") and "tasks" in file.parts:
+            from earmark.specs.recognition import is_ours
+
+            if is_ours(file, "task") if file.is_file() else name.startswith(f"{file.stem}["):
+                return True
+    return False

@@ -2,17 +2,17 @@
 
 from collections.abc import Generator, Iterable
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pytest
 
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, some
 from earmark.garbage import seldom_collected
-from earmark.plugin.item import test_task
+from earmark.plugin import own_tests
+from earmark.plugin.item import lost_test, test_task
 from earmark.plugin.scope import Scope, TaskScope
-from earmark.plugin.settings import Settings
+from earmark.plugin.settings import SETTINGS, Settings
 from earmark.specs.case import Case, Key
 from earmark.specs.catalogue import Catalogue
 
@@ -23,30 +23,14 @@ class TaskFile(pytest.Module):
     task: TaskScope
 
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
-        if not self.task.cases:
-            return []
         module = ModuleType(self.name)
         setattr(module, self.name, test_task)
         self.obj = module
-        items: list[pytest.Item] = self.ihook.pytest_pycollect_makeitem(
-            collector=self, name=self.name, obj=test_task
-        )
-        return items
-
-
-class LostItem(pytest.Item):
-    """Stands in for an item that the baseline has and the YAML files no longer make."""
-
-    baseline: Path
-
-    def runtest(self) -> None:
-        raise EarmarkError(
-            f"{self.name} has a baseline but did not run: its task, model or condition is gone. "
-            f"Restore it, or delete {self.baseline}."
-        )
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
+        if self.task.cases:
+            yield from self.ihook.pytest_pycollect_makeitem(collector=self, name=self.name, obj=test_task)
+        if self.config.stash[SETTINGS].gate:
+            for key, file in self.task.lost.items():
+                yield pytest.Function.from_parent(self, name=str(key), callobj=lost_test(key, file))
 
 
 class Fault(pytest.Collector):
@@ -87,6 +71,11 @@ class Collection:
         if self.faults:
             self.config.args = []
 
+    def pytest_report_header(self) -> str | None:
+        shelves = (self.catalogue.tasks, self.catalogue.models, self.catalogue.suite_files)
+        foreign = [file.relative_to(self.catalogue.project) for shelf in shelves for file in shelf.foreign]
+        return f"earmark: passed over, as other tools' files: {some(foreign, 3)}" if foreign else None
+
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
         with seldom_collected():
@@ -119,6 +108,8 @@ class Collection:
         if isinstance(node := metafunc.definition.parent, TaskFile):
             cases = node.task.cases
             metafunc.parametrize("earmark_case", cases, ids=[case.key.id for case in cases])
+        elif "earmark_case" in metafunc.fixturenames:
+            own_tests.parametrize(metafunc, self.catalogue)
 
     def _nodes(self, parent: Any) -> Iterable[pytest.Collector | pytest.Item]:
         for name, message in self.faults.items():
@@ -127,20 +118,18 @@ class Collection:
             yield fault
         if self.scope is None:
             return
-        for mark in self.scope.marks:
+        for mark in sorted(self.scope.marks):
             self.config.addinivalue_line("markers", f"{mark}: an earmark task type, domain or suite")
-        for task in self.scope.tasks:
+        for task in self.scope.tasks.values():
+            # A path must exist, for `--nf`, and lie in the project, so that its `conftest.py` applies.
+            file = self.settings.project / task.place
+            path = file if file.exists() else self.settings.project
             # The name is the stem, or `-k yam` would match every `.yaml`.
-            place = self.settings.project / task.place
-            node = TaskFile.from_parent(parent, path=place, name=task.name, nodeid=task.place)
+            node = TaskFile.from_parent(parent, path=path, name=task.name, nodeid=task.place)
             node.task = task
             for mark in task.marks:
                 node.add_marker(mark)
             yield node
-            for key, file in task.lost.items():
-                lost = LostItem.from_parent(node, name=str(key))
-                lost.baseline = file
-                yield lost
 
 
 def key_of(nodeid: str) -> Key | None:

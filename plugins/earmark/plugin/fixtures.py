@@ -1,11 +1,14 @@
-"""What an item is given. A project's `conftest.py` can override any of these."""
+"""What an item is given. A project's `conftest.py` or a plugin can override any of these."""
 
+import inspect
 from collections.abc import Iterator
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from earmark.encoders import devices
+from earmark.plugin.collection import TaskFile
 from earmark.plugin.progress import PROGRESS
 from earmark.plugin.settings import SETTINGS
 from earmark.plugin.workers import worker_slot
@@ -40,7 +43,8 @@ def earmark_data(
     earmark_task: TaskSpec, request: pytest.FixtureRequest, _earmark_resident: "Resident"
 ) -> Any:
     """The task's rows, checked. Their audio is decoded, or read from the cache, when a vector is missing."""
-    return _earmark_resident.data(earmark_task, request.node.parent.task.subsets)
+    node = request.node.parent
+    return _earmark_resident.data(earmark_task, node.task.subsets if isinstance(node, TaskFile) else ())
 
 
 @pytest.fixture
@@ -56,3 +60,14 @@ def _earmark_resident(pytestconfig: pytest.Config) -> Iterator["Resident"]:
     resident = Resident(pytestconfig.stash[SETTINGS], pytestconfig.stash[PROGRESS].say)
     yield resident
     resident.evict()
+
+
+def overrides(config: pytest.Config) -> ModuleType:
+    """Other plugins' fixtures of these names, to be registered again: the last one registered wins."""
+    holder = ModuleType("earmark_overrides")
+    for plugin_name, plugin in config.pluginmanager.list_name_plugin():
+        if plugin is not None and not plugin_name.endswith("conftest.py"):
+            for name, member in inspect.getmembers_static(plugin):
+                if type(member) is type(earmark_task) and member.name.startswith("earmark_"):
+                    setattr(holder, member.name, getattr(plugin, name))
+    return holder

@@ -1,13 +1,16 @@
-"""The one test function behind every item. Heavy modules are imported when it runs, never at collection."""
+"""The test function behind every item. Heavy modules are imported when it runs, never at collection."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from earmark.errors import EarmarkError
 from earmark.plugin.progress import PROGRESS
 from earmark.plugin.settings import SETTINGS
-from earmark.results.record import Result, variant_label
-from earmark.specs.case import Case
+from earmark.results.record import variant_label
+from earmark.specs.case import Case, Key
 from earmark.specs.model import EncoderSpec, ModelSpec
 from earmark.specs.reasoning import ReasoningTask
 from earmark.specs.task import EmbeddingTask, TaskSpec
@@ -15,8 +18,8 @@ from earmark.specs.task import EmbeddingTask, TaskSpec
 if TYPE_CHECKING:
     from earmark.runner import Evaluation
 
-RESULT = pytest.StashKey[Result]()
-REPLIES = pytest.StashKey[str | None]()
+FOR_REPORT = pytest.StashKey[dict[str, str | int | None]]()
+"""The result and what goes with it, as built-in types: xdist can send nothing else."""
 
 
 def test_task(
@@ -53,8 +56,13 @@ def test_task(
                 earmark_encoder, earmark_model, earmark_device
             )
             evaluation = _embed(request, earmark_case, earmark_task, earmark_data, encoder)
-    result = request.node.stash[RESULT] = stamp(evaluation.result, earmark_case, earmark_device)
-    request.node.stash[REPLIES] = evaluation.replies
+    result = stamp(evaluation.result, earmark_case, earmark_device)
+    request.node.stash[FOR_REPORT] = {
+        "result": result.model_dump_json(),
+        "replies": evaluation.replies,
+        "computed": evaluation.computed,
+        "reused": evaluation.reused,
+    }
     request.node.user_properties.append((result.metric, result.score))
 
     if baseline:
@@ -74,6 +82,18 @@ def _embed(
     return evaluate(
         task, data, encoder, case.condition, case.tap, stash[PROGRESS].update, stash[SETTINGS].country
     )
+
+
+def lost_test(key: Key, baseline: Path) -> Callable[[], None]:
+    """The test of an item that the baseline has and the YAML files no longer make."""
+
+    def test_lost() -> None:
+        raise EarmarkError(
+            f"{key} has a baseline but did not run: its task, model or condition is gone. "
+            f"Restore it, or delete {baseline}."
+        )
+
+    return test_lost
 
 
 test_task.__test__ = True  # type: ignore[attr-defined]

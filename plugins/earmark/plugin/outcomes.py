@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from earmark.encoders.own.sources import is_library
+from earmark.encoders.own.importing import is_library
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, GateError, MissingExtraError, WriteError
 from earmark.plugin.collection import Collection, case_of, key_of
-from earmark.plugin.item import REPLIES, RESULT
+from earmark.plugin.item import FOR_REPORT
 
 
 class Outcomes:
@@ -50,22 +50,19 @@ class Outcomes:
         report = yield
         call.excinfo = raised
         was_skipped = report.skipped
-        if was_skipped and key in scope.baseline:
+        if was_skipped and self.collection.settings.gate and key in scope.baseline:
             report.outcome = "failed"
             report.longrepr = f"{key} has a baseline but did not run: {error}"
             vars(report).pop("wasxfail", None)
         elif report.failed and isinstance(error, EarmarkError) and not item.config.option.fulltrace:
             report.longrepr = str(error)
-        # As built-in types: xdist can send nothing else.
-        result = item.stash.get(RESULT, None) if report.when == "call" else None
         vars(report)["earmark"] = {
-            "result": result and result.model_dump_json(),
-            "replies": result and item.stash[REPLIES],
             "gated": report.failed and (isinstance(error, GateError) or was_skipped),
             "disk_fault": isinstance(error, WriteError),
         }
-        if result:
-            del item.stash[RESULT]
+        if report.when == "call" and FOR_REPORT in item.stash:
+            vars(report)["earmark"] |= item.stash[FOR_REPORT]
+            del item.stash[FOR_REPORT]
         return report
 
 

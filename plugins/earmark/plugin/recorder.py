@@ -2,15 +2,19 @@
 
 import shutil
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 import pytest
 
-from earmark.errors import WriteError, some
+from earmark.errors import EarmarkError, WriteError, some
 from earmark.files import write_atomically
+from earmark.plugin import summary
 from earmark.plugin.collection import Collection, key_of
+from earmark.plugin.download_limit import refuse_large_download
+from earmark.plugin.early_exit import failing_on_exit
+from earmark.plugin.progress import PROGRESS
+from earmark.plugin.scope import Scope
 from earmark.plugin.settings import Settings
 from earmark.report.text import count
 from earmark.results.record import Result, variant_label
@@ -24,36 +28,70 @@ class Recorder:
         self.collection = collection
         self.selected: list[Key] = []
         self.finished: set[Key] = set()
+        self.marked_stale: set[Key] = set()
         self.results: list[Result] = []
+        self.recorded: list[tuple[Result | None, Result]] = []
+        """Each recorded result, after the one that it replaced."""
+        self.reuse = summary.Reuse()
         self.skips: set[str] = set()
-        self.recorded = 0
         self.dry = config.option.collectonly or config.option.setuponly or config.option.setupplan
+
+    @property
+    def scope(self) -> Scope:
+        assert self.collection.scope
+        return self.collection.scope
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._plan(item.nodeid for item in session.items)
+        self._start(item.nodeid for item in session.items)
 
-    @pytest.hookimpl(optionalhook=True)
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self._plan(ids)
+        self._start(ids)
 
-    def _plan(self, nodeids: Iterable[str]) -> None:
-        if self.selected:
+    def _start(self, nodeids: Iterable[str]) -> None:
+        if self.selected or not (selected := list(filter(None, map(key_of, nodeids)))):
             return
-        self.selected = list(filter(None, map(key_of, nodeids)))
-        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
-        if not (self.selected and terminal):
-            return
-        tasks, models = {key.task for key in self.selected}, {key.model for key in self.selected}
-        line = (
-            f"{count(len(self.selected), 'item')}: {count(len(tasks), 'task')}, {count(len(models), 'model')}"
-        )
-        specs = self.collection.catalogue.tasks
-        known = [hours for name in tasks if name in specs and (hours := specs[name].size.hours)]
-        if known:
-            amount = f"{sum(known):,.1f} hours" if sum(known) >= 1 else f"{sum(known) * 60:.1f} minutes"
-            line += f", {amount} of audio" + f" in {len(known)} of the tasks" * (len(known) < len(tasks))
-        terminal.write_line(f"earmark: {line}", bold=True)
+        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
+            terminal.write_line(f"earmark: {summary.plan(selected, self.collection.catalogue)}", bold=True)
+        if not (self.dry or self.settings.allow_download):
+            self._limit_downloads(selected)
+        self.selected = selected
+        if self.settings.uses_baseline:  # Whatever stops this run, `compare` must not read an older one.
+            for key in selected:
+                self._mark_stale(key)
+
+    def _limit_downloads(self, selected: list[Key]) -> None:
+        """Leaves out the items of a named suite, and those that a gate stops before they fetch anything."""
+        scope = self.scope
+        cases = [scope.cases[key] for key in selected if key in scope.cases]
+        cases = [case for case in cases if case.key in scope.baseline or not self.settings.gate]
+        named = {suite for suite in scope.catalogue.suites if scope.is_named(suite)}
+        try:
+            refuse_large_download(
+                (case, scope.tasks[case.task.name].subsets) for case in cases if named.isdisjoint(case.suites)
+            )
+        except EarmarkError as error:
+            raise pytest.UsageError(str(error)) from None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        def explain() -> None:
+            self.config.stash[PROGRESS].say(f"Some code ended the process. {self._unrun_line()}")
+
+        with failing_on_exit(explain) if self.selected else nullcontext():
+            return (yield)
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if key := key_of(nodeid):
+            self._mark_stale(key)
+
+    def _mark_stale(self, key: Key) -> None:
+        if not self.dry and self.settings.results.mark_stale(key.model, self._label(key)):
+            self.marked_stale.add(key)
+
+    def _label(self, key: Key) -> str:
+        return variant_label(key.task, key.condition, self.scope.tasks[key.task].subsets)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -63,36 +101,40 @@ class Recorder:
         self.finished.add(key)
         attached = getattr(report, "earmark", {})  # A dead worker's report has nothing.
         if attached.get("result"):
-            self._save(key, Result.model_validate_json(attached["result"]), report)
+            result = Result.model_validate_json(attached["result"])
+            self.results.append(result)
+            self.reuse.add(result, attached["computed"], attached["reused"])
+            self._save(result, attached["replies"], report)
         elif report.failed:
-            self._retire(key, attached.get("disk_fault", False))
-        elif isinstance(report.longrepr, tuple):
-            self.skips.add(report.longrepr[2])
+            if not attached.get("disk_fault"):  # On a disk in trouble, the mark must do.
+                self.settings.results.retire(key.model, self._label(key))
+        else:
+            if key in self.marked_stale:
+                self.settings.results.unmark(key.model, self._label(key))
+            if isinstance(report.longrepr, tuple):
+                self.skips.add(report.longrepr[2])
 
-    def _save(self, key: Key, result: Result, report: pytest.TestReport) -> None:
-        self.results.append(result)
+    def _save(self, result: Result, replies: str | None, report: pytest.TestReport) -> None:
+        store, baseline = self.settings.results, self.settings.recording
         try:
-            if replies := vars(report)["earmark"]["replies"]:
-                file = self.settings.results.path(result.model, result.label)
-                write_atomically(file.with_suffix(".jsonl"), replies)
-            self.settings.results.save(result)
-            if self.settings.recording and report.passed:
-                self.settings.recording.record(result)
-                self.recorded += 1
+            if replies:
+                write_atomically(store.path(result.model, result.label).with_suffix(".jsonl"), replies)
+            store.save(result)
+            if baseline and report.passed:
+                before = None
+                with suppress(EarmarkError):  # A damaged file is simply replaced.
+                    before = baseline.get(result.model, result.label)
+                baseline.record(result)
+                self.recorded.append((before, result))
         except WriteError as error:
             report.outcome, report.longrepr = "failed", str(error)
-            self._retire(key, disk_fault=True)
-
-    def _retire(self, key: Key, disk_fault: bool) -> None:
-        assert self.collection.scope
-        subsets = next(task.subsets for task in self.collection.scope.tasks if task.name == key.task)
-        self.settings.results.retire(
-            key.model, variant_label(key.task, key.condition, subsets), in_place=disk_fault
-        )
 
     @property
     def unrun(self) -> list[Key]:
         return [] if self.dry else [key for key in self.selected if key not in self.finished]
+
+    def _unrun_line(self) -> str:
+        return f"{count(len(self.unrun), 'item')} did not run: {some(self.unrun, 3)}" if self.unrun else ""
 
     @property
     def is_empty_gate(self) -> bool:
@@ -110,9 +152,9 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
-        with _each_cause_once(terminalreporter.stats):
+        with summary.each_cause_once(terminalreporter.stats):
             yield
-        lines = list(self._summary())
+        lines = list(self._summary()) if self.collection.scope else []
         if lines:
             terminalreporter.section("earmark")
         for line in lines:
@@ -120,47 +162,54 @@ class Recorder:
 
     def _summary(self) -> Iterator[str]:
         yield from sorted(self.skips)
-        if self.results and self.collection.scope:
-            from earmark.report.terminal import summary
-
-            yield from summary(
-                self.results,
-                tasks=list(dict.fromkeys(key.task for key in self.selected)),
-                models=list(dict.fromkeys(key.model for key in self.selected)),
-                suite=self.collection.scope.named,
-                width=shutil.get_terminal_size().columns,
-                catalogue=self.collection.catalogue,
-            )
-            yield ""
-            yield f"Results: {self._shown(self.settings.results.folder)}"
-        if self.settings.recording and self.recorded:
-            folder = self._shown(self.settings.recording.folder)
-            yield f"Baseline: {count(self.recorded, 'item')} recorded in {folder}"
+        if self.results:
+            yield from self._scores()
         if self.is_empty_gate:
             yield "No benchmark item was selected, so nothing was gated or recorded."
         if self.unrun:
-            yield f"{count(len(self.unrun), 'item')} did not run: {some(self.unrun, 3)}"
+            yield self._unrun_line()
+        if not self.dry:
+            yield from self._left_out()
 
-    def _shown(self, folder: Path) -> Path:
+    def _scores(self) -> Iterator[str]:
+        from earmark.report import recording, terminal
+
+        width = shutil.get_terminal_size().columns
+        yield from terminal.summary(
+            self.results,
+            tasks=list(dict.fromkeys(key.task for key in self.selected)),
+            models=list(dict.fromkeys(key.model for key in self.selected)),
+            suite=self.scope.named,
+            width=width,
+            catalogue=self.collection.catalogue,
+        )
+        if self.recorded:
+            yield ""
+            yield from recording.changes(self.recorded, width)
+        yield ""
+        yield from summary.cut_clips(self.results)
+        yield from self.reuse.lines()
+        yield f"Results: {self._shown(self.settings.results.folder)}"
+        if self.settings.recording and self.recorded:
+            folder = self._shown(self.settings.recording.folder)
+            yield f"Baseline: {count(len(self.recorded), 'item')} recorded in {folder}"
+
+    def _left_out(self) -> Iterator[str]:
+        """What a user may have expected this run to cover."""
+        scope = self.scope
+        if not self.selected and scope.stays_home():
+            yield (
+                "-k names no task, so it stays with the project's own tasks, or the default suite if there "
+                "are none. Add a task's name, a marker or --earmark-suite."
+            )
+        if self.settings.uses_baseline and scope.is_bare and not self.settings.shard:
+            own = (key for key, case in scope.cases.items() if case.model.name in scope.catalogue.models.own)
+            if ungated := sorted(map(str, set(own).difference(self.selected))):
+                yield f"Not in the baseline, and not run: {some(ungated, 3)}. Record them by name, with -k."
+        lost = [self._shown(file) for task in scope.tasks.values() for file in task.lost.values()]
+        if self.settings.recording and lost:
+            yield f"The baseline has items that no longer exist, which fail the gate. Delete {some(lost)}."
+
+    def _shown(self, path: Path) -> Path:
         here = self.settings.here
-        return folder.relative_to(here) if folder.is_relative_to(here) else folder
-
-
-@contextmanager
-def _each_cause_once(stats: dict[str, list[Any]]) -> Iterator[None]:
-    """While pytest lists the failures, show it one of each that items share. Its counts stay true."""
-    every = {kind: reports for kind, reports in stats.items() if kind in ("error", "failed")}
-    for kind, reports in every.items():
-        causes: dict[object, list[Any]] = {}
-        for report in reports:
-            shared = key_of(report.nodeid) and isinstance(report.longrepr, str)
-            causes.setdefault(report.longrepr if shared else id(report), []).append(report)
-        stats[kind] = [first for first, *_ in causes.values()]
-        for first, *others in causes.values():
-            if others:
-                names = some((key_of(other.nodeid) for other in others), 3)
-                first.longrepr += f"\n\nThe same stopped {count(len(others), 'more item')}: {names}"
-    try:
-        yield
-    finally:
-        stats.update(every)
+        return path.relative_to(here) if path.is_relative_to(here) else path

@@ -57,14 +57,14 @@ class Resident:
         if self._encoder is None or (self._encoder.spec, self._encoder.device) != (spec, device):
             self.evict(make_room=True)
             if isinstance(spec, EncoderSpec):
-                self._encoder = Encoder(spec, self._settings.cache, device, self._settings.precision)
+                self._encoder = Encoder(spec, self._settings.caching, device, self._settings.precision)
         return self._encoder
 
     def adopt(self, model: object, spec: EncoderSpec, device: str) -> Encoder:
         """Whatever the `earmark_encoder` fixture gave, as an encoder."""
         if isinstance(model, Encoder):
             return model
-        return Encoder(spec, self._settings.cache, device, self._settings.precision, model)
+        return Encoder(spec, None, device, self._settings.precision, model)
 
     def evict(self, *, make_room: bool = False) -> None:
         if self._encoder:

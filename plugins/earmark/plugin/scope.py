@@ -1,15 +1,16 @@
-"""Works out from the command line which tasks and models to make items for."""
+"""Works out from the command line and the baseline which tasks and models a run covers."""
 
-import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import compress
 from pathlib import Path
 
 import pytest
 
 from earmark.errors import EarmarkError, suggest
-from earmark.plugin.keywords import keyword_filter
+from earmark.plugin.arguments import Arguments, read_arguments
+from earmark.plugin.naming import Named, Naming
 from earmark.plugin.settings import Settings
+from earmark.results.record import Result
 from earmark.results.store import read_result
 from earmark.specs.case import Case, Key, cases
 from earmark.specs.catalogue import Catalogue
@@ -34,55 +35,99 @@ class TaskScope:
 
 
 class Scope:
+    """A recording run reads its baseline as a gated one does, so both select the same items."""
+
     def __init__(self, config: pytest.Config, settings: Settings, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self._settings = settings
+        self.naming = Naming(config, catalogue)
         self.named = catalogue.suite(settings.suite) if settings.suite else None
         self.default = catalogue.suite(config.getini("earmark_suite"))
-        self.baseline: dict[Key, Path] = {}
-        self.by_id: set[Key] = set()
-        """The items that the command line names in full."""
+        stored = dict(self._read_baseline())
+        self.baseline = {key: file for file, (key, _) in stored.items()}
+        self._by_id: set[Key] = set()
 
         tasks = {name: self._task(name) for name in catalogue.tasks}
-        self._add_baseline(tasks)
+        self.marks = {mark for task in tasks.values() for mark in task.marks}
+        for file, (key, result) in stored.items():
+            task = tasks.setdefault(key.task, _deleted_task(key.task, result))
+            self.marks.update(task.marks)
+            if all(case.key != key for case in task.cases):
+                task.lost[key] = file
         for task in tasks.values():
             task.cases = [case for case in task.cases if self._is_asked_for(case)]
+
+        own, recorded = set(catalogue.tasks.own), {key.task for key in self.baseline}
+        self._home = own | recorded or set(self.default.tasks)
+        """The tasks of a filter that names none."""
+        self._unfiltered = own - recorded if settings.uses_baseline else set()
+        """The tasks of a run with no selector, beside the baseline's items."""
+        if not recorded or recorded.intersection(self.default.tasks):
+            self._unfiltered.update(self.default.tasks)
+
         if self.named:
             tasks = {name: task for name, task in tasks.items() if self.named.name in task.marks}
-        self.by_path = config.args_source == pytest.Config.ArgsSource.ARGS
-        if self.by_path:
-            tasks = self._take_arguments(config, tasks)
+        self._is_chosen = bool(self.named)
+        """Whether a suite or a path has chosen the tasks."""
+        if config.args_source == pytest.Config.ArgsSource.ARGS:
+            places = {name: task.place for name, task in tasks.items()}
+            arguments = read_arguments(config, settings.project, places, tasks.keys() - catalogue.tasks)
+            tasks, config.args = self._narrow(tasks, arguments), arguments.for_pytest
+            self._is_chosen |= not arguments.has_project  # `pytest .` means what bare `pytest` does.
         elif self.named:
             config.args = []  # A suite is a selector, and ordinary tests are no part of it.
-        self._wanted = {key for key in self.baseline if key.task in tasks}
-        self.at_home = {*catalogue.tasks.own, *(key.task for key in self.baseline)}
-        """The tasks that a gated run keeps to when its filter names only models."""
-        self._gate_only = bool(self._wanted) and not any(
-            key.task in self.default.tasks for key in self._wanted
-        )
 
-        self.tasks = [task for task in tasks.values() if self._has_subsets(task.name)]
+        self.tasks = {name: task for name, task in tasks.items() if self._has_subsets(name)}
         if settings.subsets and tasks and not self.tasks:
             raise EarmarkError(f"No task has a subset {', '.join(settings.subsets)}.")
-        filtered = config.option.keyword or config.option.markexpr or config.getoption("lf", False)
-        if not (filtered or self.by_path or self.named):  # Spare a bare run ten thousand items.
-            wanted = {*self.default.tasks, *(key.task for key in self._wanted)}
-            self.tasks = [task for task in self.tasks if task.name in wanted]
-        self._spare_unmatched(config.option.keyword)
-        self.marks = sorted({mark for task in tasks.values() for mark in task.marks})
+        self.is_bare = not (self._is_chosen or self.naming.is_filtered)
+        if self.is_bare:  # Spare it ten thousand items.
+            wanted = self._unfiltered | recorded
+            self.tasks = {name: task for name, task in self.tasks.items() if name in wanted}
+        self._spare_unmatched()
+        self.cases = {case.key: case for task in self.tasks.values() for case in task.cases}
 
-    def runs_by_default(self, key: Key) -> bool:
-        """With no selector, a run is the default suite and whatever its baseline holds."""
-        return key in self._wanted or (key.task in self.default.tasks and not self._gate_only)
+    def covers(self, key: Key, named: Named) -> bool:
+        """Whether an item runs, once pytest's own filters have let it through."""
+        if key in self._by_id or key in self.baseline:
+            return True
+        implied = self._home if named.anything else self._unfiltered
+        if not (self._is_chosen or named.task or key.task in implied):
+            return False
+        usual = self.tasks[key.task].usual_models
+        return named.model or not usual or key.model in usual or self.cases[key].model.name in usual
 
-    def _spare_unmatched(self, expression: str) -> None:
-        """Making an item costs far more than matching its name, so make none that `-k` is sure to drop."""
-        names = [
-            [" ".join((str(case.key), *task.marks)).lower() for case in task.cases] for task in self.tasks
-        ]
-        if matches := keyword_filter(expression, [name for of_task in names for name in of_task]):
-            for task, of_task in zip(self.tasks, names, strict=True):
-                task.cases = list(compress(task.cases, map(matches, of_task)))
+    def is_named(self, suite: str) -> bool:
+        """Whether an option, a filter or the ini file asks for this suite."""
+        if self.named:
+            return suite == self.named.name
+        return suite == self.default.name if self.is_bare else self.naming.names_suite(suite)
+
+    def stays_home(self) -> bool:
+        """Whether `-k` matches other tasks' items too, and is kept from them because it names no task."""
+        if self._is_chosen or not self.naming.keywords.words:
+            return False
+        named = {key: self.naming.of(key, self.tasks[key.task].marks) for key in self.cases}
+        is_kept_out = any(it.anything and key.task not in self._home for key, it in named.items())
+        return is_kept_out and not any(it.task for it in named.values())
+
+    def _read_baseline(self) -> Iterator[tuple[Path, tuple[Key, Result | None]]]:
+        baseline = self._settings.gate or self._settings.recording
+        for file in baseline.files() if baseline else ():
+            try:
+                result = read_result(file)
+            except EarmarkError:
+                if self._settings.gate:
+                    raise
+                # Recording is how a damaged file is replaced, such as one with a merge conflict.
+                task, *variants = file.stem.split("+")
+                condition = next((it for it in variants if not it.startswith("only-")), None)
+                yield file, (Key(task, file.parent.name, condition), None)
+            else:
+                yield (
+                    file,
+                    (Key(result.task, result.model, result.condition and result.condition.name), result),
+                )
 
     def _task(self, name: str) -> TaskScope:
         task = self.catalogue.tasks[name]
@@ -94,65 +139,20 @@ class Scope:
             marks=(task.type, *([task.domain] if task.domain else []), *names),
             cases=list(cases(task, self.catalogue.models.values(), suites)),
             subsets=self._subsets(task),
-            usual_models=() if task.models else self._usual_models([self.named] if self.named else suites),
+            usual_models=() if task.models else self._usual_models(suites),
         )
 
-    def _add_baseline(self, tasks: dict[str, TaskScope]) -> None:
-        gate = self._settings.gate
-        for file in gate.files() if gate else ():
-            result = read_result(file)
-            key = Key(result.task, result.model, result.condition.name if result.condition else None)
-            self.baseline[key] = file
-            if key.task not in tasks:
-                suites = result.provenance.get("suites")
-                marks = (result.type, result.domain, *(suites if isinstance(suites, list) else ()))
-                place = f"tasks/{result.type}/{key.task}.yaml"
-                tasks[key.task] = TaskScope(key.task, place, tuple(str(mark) for mark in marks if mark))
-            if all(case.key != key for case in tasks[key.task].cases):
-                tasks[key.task].lost[key] = file
-
-    def _take_arguments(self, config: pytest.Config, tasks: dict[str, TaskScope]) -> dict[str, TaskScope]:
-        """The tasks that paths and node ids name. pytest keeps the rest: a built-in id is no real path."""
-        chosen: dict[str, TaskScope] = {}
-        whole: set[str] = set()
-        others, project = [], self._settings.project
-        for argument in config.args:
-            path, _, name = argument.partition("::")
-            place = Path(os.path.relpath(config.invocation_params.dir / path, project))
-            below = {it.name: it for it in tasks.values() if Path(it.place).is_relative_to(place)}
-            if place != Path() and (project / place).is_dir():  # A real folder means the files in it.
-                below = {name: it for name, it in below.items() if (project / it.place).exists()}
-                # Nothing says where a deleted task's file was, so any folder of tasks may have held it.
-                if place.parts[0] == "tasks":
-                    below |= {name: it for name, it in tasks.items() if name not in self.catalogue.tasks}
-            chosen |= below
-            if "[" in name and below:
-                self.by_id.add(_known(Key.parse(name), next(iter(below.values()))))
-            else:
-                whole |= below.keys()
-            if not below or place == Path():
-                others.append(argument)
-            if place == Path():  # `pytest .` means what bare `pytest` does.
-                self.by_path = False
-        config.args = others
-        for task in chosen.values():
-            if task.name not in whole:
-                task.cases = [case for case in task.cases if case.key in self.by_id]
-                task.lost = {key: file for key, file in task.lost.items() if key in self.by_id}
-        return chosen
-
-    def _is_asked_for(self, case: Case) -> bool:
-        """One suite's conditions stay out of another's run. Its controls, which cost money, out of any."""
-        if case.condition is None or case.condition in case.task.conditions:
-            return True
-        name = case.condition.name
-        if name in getattr(case.task, "controls", ()):
-            return True
-        if self.named:
-            return case.condition in self.named.conditions or name in self.named.controls
-        return not isinstance(case.condition, Control) or case.key in self.baseline
-
     def _usual_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
+        """Those of the named suite, else those of the baseline and the project, else those of the suites."""
+        own = tuple(self.catalogue.models.own)
+        listed = self._listed_models([self.named] if self.named else suites)
+        if not self._settings.uses_baseline or (self.named and listed):
+            return listed
+        if self.baseline:
+            return (*{key.model for key in self.baseline}, *own)
+        return listed or own or self.default.models
+
+    def _listed_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
         """A built-in suite cannot list a project's own models, so they join it."""
         if not all(suite.models for suite in suites):
             return ()
@@ -161,6 +161,49 @@ class Scope:
             *(name for suite in suites for name in suite.models),
             *(self.catalogue.models.own if built_in else ()),
         )
+
+    def _narrow(self, tasks: dict[str, TaskScope], arguments: Arguments) -> dict[str, TaskScope]:
+        for key, name in arguments.items.items():
+            known = [*(case.key for case in tasks[name].cases), *tasks[name].lost]
+            if key not in known:
+                raise EarmarkError(f"There is no item {key}.{suggest(str(key), map(str, known))}")
+        self._by_id = set(arguments.items)
+        in_part = set(arguments.items.values()) - arguments.tasks
+        for task in map(tasks.__getitem__, in_part):
+            task.cases = [case for case in task.cases if case.key in self._by_id]
+            task.lost = {key: file for key, file in task.lost.items() if key in self._by_id}
+        return {name: task for name, task in tasks.items() if name in in_part or name in arguments.tasks}
+
+    def _spare_unmatched(self) -> None:
+        """Making an item costs far more than matching its name, so make none that `-k` is sure to drop."""
+        keywords = self.naming.keywords
+        if not keywords.words:
+            return
+        names = {
+            case.key: " ".join((str(case.key), *task.marks)).lower()
+            for task in self.tasks.values()
+            for case in task.cases
+        }
+        # A word that is in none of the names may be a keyword that another plugin adds.
+        if all(any(word in name for name in names.values()) for word in map(str.lower, keywords.words)):
+
+            def is_kept(case: Case) -> bool:
+                name = names[case.key]
+                return keywords.selecting(lambda word: word.lower() in name) is not None
+
+            for task in self.tasks.values():
+                task.cases = list(filter(is_kept, task.cases))
+
+    def _is_asked_for(self, case: Case) -> bool:
+        """Whether to run this variant. A suite's controls make paid requests, so it must be named."""
+        if case.condition is None or case.condition in case.task.conditions:
+            return True
+        name = case.condition.name
+        if name in getattr(case.task, "controls", ()):
+            return True
+        if self.named:
+            return case.condition in self.named.conditions or name in self.named.controls
+        return not isinstance(case.condition, Control) or case.key in self.baseline
 
     def _subsets(self, task: TaskSpec) -> tuple[str, ...]:
         """Those that are asked for, unless that is all of them. Only the data knows unlisted ones."""
@@ -176,8 +219,10 @@ class Scope:
         return any(subset in task.subsets for subset in asked) if task.subsets else bool(task.columns.subset)
 
 
-def _known(key: Key, task: TaskScope) -> Key:
-    known = [*(case.key for case in task.cases), *task.lost]
-    if key not in known:
-        raise EarmarkError(f"There is no item {key}.{suggest(str(key), map(str, known))}")
-    return key
+def _deleted_task(name: str, result: Result | None) -> TaskScope:
+    """A task that only the baseline knows, with the markers that it had."""
+    if result is None:
+        return TaskScope(name, f"tasks/{name}.yaml", ())
+    suites = result.provenance.get("suites")
+    marks = (result.type, result.domain, *(suites if isinstance(suites, list) else ()))
+    return TaskScope(name, f"tasks/{result.type}/{name}.yaml", tuple(str(mark) for mark in marks if mark))

@@ -6,16 +6,7 @@ import pytest
 
 from earmark.plugin.collection import Collection, case_of, key_of
 from earmark.plugin.settings import Settings
-from earmark.specs.case import Case, Key
-
-NOBODY = "~"
-
-
-class Decoy(pytest.Item):
-    """An item with nothing to match. If it gets through the filters, they name nothing in its place."""
-
-    def runtest(self) -> None:
-        raise AssertionError("decoys are removed before the run")
+from earmark.specs.case import Case
 
 
 class Selection:
@@ -27,46 +18,19 @@ class Selection:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> Generator[None]:
-        scope = self.collection.scope
-        if scope is None:
-            return (yield)
-        usual = {task.name: task.usual_models for task in scope.tasks if task.usual_models}
-        decoys = {NOBODY: Decoy.from_parent(session, name=NOBODY)}
-        for item in items:
-            if case := case_of(item):
-                places = {_without_model(case): item.parent} if case.task.name in usual else {}
-                if scope.baseline:
-                    places[_without_task(case)] = session
-                for name, parent in places.items():
-                    if parent and name not in decoys:
-                        decoys[name] = Decoy.from_parent(parent, name=name)
-        items.extend(decoys.values())
         yield
-        passed = {item.name for item in items if isinstance(item, Decoy)}
-        items[:] = [item for item in items if not isinstance(item, Decoy)]
+        if (scope := self.collection.scope) is None:
+            return
 
-        def wanted(item: pytest.Item) -> bool:
-            key, case = key_of(item.nodeid), case_of(item)
-            if key is None or key in scope.by_id:
+        def is_covered(item: pytest.Item) -> bool:
+            if (key := key_of(item.nodeid)) is None:
                 return True
-            if not (scope.by_path or scope.named or scope.runs_by_default(key)):
-                if NOBODY in passed:
-                    return False  # `-m "not slow"` only excludes, and must not widen a run.
-                if case and _without_task(case) in passed and key.task not in scope.at_home:
-                    return False  # Nor does `-k mine` take a gated run to the whole catalogue.
-            if case and _without_model(case) in passed and key not in scope.baseline:
-                return case.model.name in usual[key.task]
-            return True
+            marks = {*(mark.name for mark in item.iter_markers()), *item.listextrakeywords()}
+            return scope.covers(key, scope.naming.of(key, marks, item.nodeid))
 
-        chosen = list(filter(wanted, items))
+        chosen = list(filter(is_covered, items))
         self._keep(session, items, self._own_share(chosen) if self.shard else chosen)
         _order_by_model(items)
-        return None
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_deselected(self, items: list[pytest.Item]) -> Generator[None]:
-        items[:] = [item for item in items if not isinstance(item, Decoy)]
-        return (yield)
 
     def _keep(self, session: pytest.Session, items: list[pytest.Item], kept: list[pytest.Item]) -> None:
         if dropped := set(items) - set(kept):
@@ -86,15 +50,6 @@ class Selection:
             if shard == number - 1:
                 mine.add(work)
         return [item for item in items if _work(item) in mine or _work(item) not in costs]
-
-
-def _without_model(case: Case) -> str:
-    """The name that a case's item would have with no model in it."""
-    return str(Key(case.task.name, NOBODY, case.key.condition))
-
-
-def _without_task(case: Case) -> str:
-    return str(case.key._replace(task=NOBODY))
 
 
 def _work(item: pytest.Item) -> tuple[str, str]:

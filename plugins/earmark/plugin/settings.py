@@ -11,6 +11,7 @@ from typing import Self
 
 import pytest
 
+from earmark.encoders.caching import Caching
 from earmark.encoders.devices import DEVICE
 from earmark.files import default_cache
 from earmark.results.baseline import Baseline, is_baseline
@@ -37,6 +38,7 @@ class Settings:
     """The baseline that is being written instead."""
     tolerance: float | None
     allow_remote: bool
+    allow_download: bool
     country: str | None
     record_options: tuple[str, ...]
     run_id: str
@@ -67,7 +69,7 @@ class Settings:
         tolerance = option.earmark_tolerance
         _require(
             tolerance is None or 0 <= tolerance < 1,
-            "--earmark-tolerance runs from 0 to below 1, like scores.",
+            "--earmark-tolerance runs from 0 to below 1, like scores: 0.01 means one point.",
         )
         repeated = [
             *(
@@ -91,6 +93,7 @@ class Settings:
             recording=baseline if option.earmark_record else None,
             tolerance=tolerance,
             allow_remote=bool(option.earmark_allow_remote),
+            allow_download=bool(option.earmark_allow_download),
             country=_country(option.earmark_energy),
             record_options=tuple(repeated),
             run_id=getattr(config, "workerinput", {}).get("earmark", {}).get("run_id") or uuid.uuid4().hex,
@@ -100,6 +103,10 @@ class Settings:
     def uses_baseline(self) -> bool:
         """Whether this run is gated or recorded."""
         return bool(self.gate or self.recording)
+
+    @property
+    def caching(self) -> Caching:
+        return Caching(self.cache, self.run_id, exact_only=self.uses_baseline)
 
     def record_command(self, nodeid: str) -> str:
         place, _, name = nodeid.partition("::")

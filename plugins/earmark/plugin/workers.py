@@ -28,6 +28,7 @@ class Workers:
         node.workerinput["earmark"] = {
             "slot": slot,
             "neighbours": self.hosts.count(host),
+            "host": host,
             "run_id": self.run_id,
         }
 
@@ -49,6 +50,10 @@ def _host(spec: Any) -> str:
 
 def worker_slot(config: pytest.Config) -> int:
     return int(getattr(config, "workerinput", {}).get("earmark", {}).get("slot", 0))
+
+
+def is_on_another_host(config: pytest.Config) -> bool:
+    return bool(getattr(config, "workerinput", {}).get("earmark", {}).get("host"))
 
 
 def take_share_of_cores(config: pytest.Config) -> None:

@@ -84,6 +84,15 @@ def one_model(board: Board) -> Table:
     return Table(["Task", "Type", "Metric", "Score", "95% interval"], rows)
 
 
+def by_task(board: Board, names: Names) -> Table:
+    """A row for each task, and a column for each model."""
+    rows = []
+    for task in board.tasks:
+        results = (board.entries[task].get(row.model) for row in board.standings)
+        rows.append([task, *(percent(result.score if result else None) for result in results)])
+    return Table(["Task", *(names(row.model) for row in board.standings)], rows)
+
+
 def reasoning(board: Board, task: str, names: Names, absent: Iterable[str] = ()) -> Table:
     """Each model's controls stand below it. The interval follows the score that the task is about."""
     results = board.answers[task]

@@ -12,6 +12,8 @@ from earmark.specs.catalogue import Catalogue
 from earmark.specs.suite import SuiteSpec
 
 MAX_APART = 60
+SMALL_RUN_TASKS = 30
+SMALL_RUN_MODELS = 6
 
 
 def summary(
@@ -33,7 +35,12 @@ def summary(
     scored = {result.task for result in results}
     tasks = [task for task in tasks if task in scored or task in catalogue.tasks]
     board = make_board(results, catalogue, suite, tasks=tasks, models=encoders)
-    return board_lines(board, Names(results, short=True), width, answerers=answerers, suite=suite)
+    names = Names(results, short=True)
+    lines = board_lines(board, names, width, answerers=answerers, suite=suite)
+    is_small = 1 < len(board.tasks) <= SMALL_RUN_TASKS and 1 < len(board.standings) <= SMALL_RUN_MODELS
+    if board.results and is_small:
+        return ["Scores by task (%)", *terminal_table(*tables.by_task(board, names), width), "", *lines]
+    return lines
 
 
 def _answers(model: str, results: Sequence[Result], catalogue: Catalogue) -> bool:

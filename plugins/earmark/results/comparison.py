@@ -56,8 +56,8 @@ class Comparison:
 
 def compare(before: Result, after: Result, units: Sequence[Units] = ()) -> Comparison:
     """Results don't store the names of clips. A run knows them, and passes them as `units`."""
-    if obstacles := list(_obstacles(before, after)):
-        return Comparison(before, after, obstacles)
+    if reasons := list(obstacles(before, after)):
+        return Comparison(before, after, reasons)
     subsets: list[Shift] = []
     classes: list[Shift] = []
     clips: list[Shift] = []
@@ -83,7 +83,8 @@ def _worst_first(shifts: list[Shift]) -> list[Shift]:
     )
 
 
-def _obstacles(before: Result, after: Result) -> Iterator[str]:
+def obstacles(before: Result, after: Result) -> Iterator[str]:
+    """Why two results cannot be compared."""
     if "published" in (before.origin, after.origin):
         yield "one is a published score, made with an older protocol"
         return

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from earmark.errors import EarmarkError
 from earmark.files import digest_json, write_atomically
 from earmark.results.record import FORMAT, Result
+from earmark.specs.protocol import MAIN_METRICS, ProtocolSettings
 
 MAX_NAME = 150
 
@@ -22,7 +23,7 @@ def read_result(file: Path) -> Result:
             raise EarmarkError(f"{file} is not a result that earmark measured.")
         if version != FORMAT:
             raise EarmarkError(f"{file} has format {version}; this earmark reads {FORMAT}. Upgrade earmark.")
-        return Result.model_validate(stored)
+        return _with_defaults(Result.model_validate(stored))
     except ValidationError as error:
         fault = error.errors()[0]
         raise EarmarkError(
@@ -30,6 +31,14 @@ def read_result(file: Path) -> Result:
         ) from None
     except (OSError, ValueError) as error:
         raise EarmarkError(f"{file} cannot be read: {error}.") from None
+
+
+def _with_defaults(result: Result) -> Result:
+    """A protocol setting that earmark gained after a result was stored counts as its default."""
+    if result.origin == "published" or result.setup.protocol.get("type") not in MAIN_METRICS:
+        return result
+    protocol = ProtocolSettings().model_dump(mode="json") | result.setup.protocol
+    return result.model_copy(update={"setup": result.setup.model_copy(update={"protocol": protocol})})
 
 
 class Store:
@@ -53,17 +62,24 @@ class Store:
         path = self.path(model, label)
         return read_result(path) if path.exists() and not _stale(path).exists() else None
 
-    def retire(self, model: str, label: str, *, in_place: bool = False) -> None:
-        """Keep a result from passing for that of an item that has just failed.
+    def mark_stale(self, model: str, label: str) -> bool:
+        """Hide a result until `save` or `unmark`, by a file beside it. Returns whether there was one."""
+        path = self.path(model, label)
+        if not path.exists() or _stale(path).exists():
+            return False
+        with suppress(OSError):  # Saving will say what is wrong with the disk.
+            _stale(path).touch()
+        return True
 
-        It is renamed, whole. `in_place` leaves the file alone and only marks it, for a disk in trouble.
-        """
+    def unmark(self, model: str, label: str) -> None:
+        with suppress(OSError):
+            _stale(self.path(model, label)).unlink()
+
+    def retire(self, model: str, label: str) -> None:
+        """Rename a result, whole, so that it cannot pass for that of an item that has just failed."""
         path = self.path(model, label)
         with suppress(OSError):
-            if not in_place:
-                path.replace(_stale(path))
-            elif path.exists():
-                _stale(path).touch()
+            path.replace(_stale(path))
 
     def files(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("[!.]*/[!.]*.json") if not _stale(path).exists())

@@ -1,28 +1,20 @@
 """The built-in YAML files, shadowed by a project's own."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, get_args
+from typing import Any, Generic
 
 from earmark.errors import EarmarkError, suggest
-from earmark.specs.adapters import ADAPTERS
 from earmark.specs.base import Spec
-from earmark.specs.extras import EXTRA_ADAPTERS
 from earmark.specs.model import ModelSpec
-from earmark.specs.own import OWN_ADAPTERS
 from earmark.specs.project import find_project
-from earmark.specs.protocol import EmbeddingType
 from earmark.specs.reader import Document, S, read
-from earmark.specs.reasoning import ANSWERERS, ReasoningTask
+from earmark.specs.recognition import MODEL_TYPES as MODEL_TYPES
+from earmark.specs.recognition import TASK_TYPES as TASK_TYPES
+from earmark.specs.recognition import is_ours, yaml_files
 from earmark.specs.suite import SuiteSpec
-from earmark.specs.task import EmbeddingTask, TaskSpec
-
-TASK_TYPES: dict[str, type[TaskSpec]] = {
-    **dict.fromkeys(get_args(EmbeddingType), EmbeddingTask),
-    "reasoning": ReasoningTask,
-}
-MODEL_TYPES: dict[str, type[ModelSpec]] = {**ADAPTERS, **EXTRA_ADAPTERS, **OWN_ADAPTERS, **ANSWERERS}
+from earmark.specs.task import TaskSpec
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the files inside the package; a checkout has them at its root.
@@ -41,15 +33,11 @@ def read_suite(file: Path) -> SuiteSpec:
     return read(file, lambda _: SuiteSpec)
 
 
-def yaml_files(folder: Path) -> dict[str, Path]:
-    """The YAML files below `folder`, by name, in a fixed order."""
+def _by_name(files: Iterable[Path]) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    for file in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in file.parts[len(folder.parts) :])
-        if file.suffix.lower() in (".yaml", ".yml") and not hidden:
-            if file.stem in found:
-                raise EarmarkError(f"{found[file.stem]} and {file} have the same name. Rename one.")
-            found[file.stem] = file
+    for file in files:
+        if found.setdefault(file.stem, file) != file:
+            raise EarmarkError(f"{found[file.stem]} and {file} have the same name. Rename one.")
     return found
 
 
@@ -59,8 +47,11 @@ class Shelf(Mapping[str, S], Generic[S]):
     def __init__(self, kind: str, project: Path, reader: Callable[[Path], S]) -> None:
         self.kind = kind
         self._project = project
-        self.own = {} if project == BUILTIN else yaml_files(project / f"{kind}s")
-        self.files = yaml_files(BUILTIN / f"{kind}s") | self.own
+        found = [] if project == BUILTIN else list(yaml_files(project / f"{kind}s"))
+        self.own = _by_name(file for file in found if is_ours(file, kind))
+        self.foreign = [file for file in found if self.own.get(file.stem) != file]
+        """The project's YAML files that belong to other tools."""
+        self.files = _by_name(yaml_files(BUILTIN / f"{kind}s")) | self.own
         self._reader = reader
         self._specs: dict[str, S] = {}
 

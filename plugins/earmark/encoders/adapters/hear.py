@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.own.adapter import TracedAdapter
+from earmark.encoders.own.adapter import ImportedAdapter
 from earmark.errors import EarmarkError
 from earmark.specs.own import HearModel
 
@@ -39,6 +39,6 @@ class SceneEmbedder:
 def build(spec: HearModel, runtime: Runtime) -> Adapter:
     if spec.weights:
         spec = spec.model_copy(update={"watch": (*spec.watch, spec.weights)})
-    return TracedAdapter(
+    return ImportedAdapter(
         spec.module, lambda module: SceneEmbedder(module, spec, runtime.device), spec, runtime
     )

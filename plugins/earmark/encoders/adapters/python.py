@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.own.adapter import TracedAdapter
+from earmark.encoders.own.adapter import ImportedAdapter
 from earmark.errors import EarmarkError, suggest
 from earmark.specs.own import PythonModel
 
@@ -13,15 +13,17 @@ from earmark.specs.own import PythonModel
 def build(spec: PythonModel, runtime: Runtime) -> Adapter:
     target, _, name = spec.factory.rpartition(":")
 
+    args = spec.located_args
+
     def make(module: ModuleType) -> Any:
         if not callable(factory := getattr(module, name, None)):
             raise EarmarkError(
                 f"{spec.file}: {target} has no function {name!r}.{suggest(name, vars(module))}"
             )
         try:
-            inspect.signature(factory).bind(runtime.device, **spec.args)
+            inspect.signature(factory).bind(runtime.device, **args)
         except TypeError as error:
             raise EarmarkError(f"{spec.file}: {name} is called as {name}(device, **args): {error}.") from None
-        return factory(runtime.device, **spec.args)
+        return factory(runtime.device, **args)
 
-    return TracedAdapter(target, make, spec, runtime)
+    return ImportedAdapter(target, make, spec, runtime)

@@ -1,1 +1,1 @@
-"""Runs a user's own encoder, and works out what its vectors depend on."""
+"""Imports and runs a user's own encoder, and fingerprints it for the cache."""

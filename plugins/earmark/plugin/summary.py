@@ -1,0 +1,71 @@
+"""What a run prints about itself: its plan at the start, and its ranking and notes at the end."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from earmark.errors import some
+from earmark.plugin.collection import key_of
+from earmark.report.text import count
+from earmark.results.record import Result
+from earmark.specs.case import Key
+from earmark.specs.catalogue import Catalogue
+
+
+def plan(selected: Sequence[Key], catalogue: Catalogue) -> str:
+    tasks, models = {key.task for key in selected}, {key.model for key in selected}
+    line = f"{count(len(selected), 'item')}: {count(len(tasks), 'task')}, {count(len(models), 'model')}"
+    known = [
+        hours for name in tasks if name in catalogue.tasks and (hours := catalogue.tasks[name].size.hours)
+    ]
+    if known:
+        amount = f"{sum(known):,.1f} hours" if sum(known) >= 1 else f"{sum(known) * 60:.1f} minutes"
+        line += f", {amount} of audio" + f" in {len(known)} of the tasks" * (len(known) < len(tasks))
+    return line
+
+
+class Reuse:
+    """Counts the vectors and replies that a run made, and those that it took from earlier runs."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, Counter[str]] = {}
+
+    def add(self, result: Result, computed: int, reused: int) -> None:
+        what = "Replies" if result.type == "reasoning" else "Vectors"
+        self._counts.setdefault(what, Counter()).update(computed=computed, reused=reused)
+
+    def lines(self) -> Iterator[str]:
+        for what, counts in self._counts.items():
+            yield f"{what}: {counts['computed']:,} new, {counts['reused']:,} reused from earlier runs"
+
+
+def cut_clips(results: Sequence[Result]) -> Iterator[str]:
+    """A line that names the items whose model heard only the start of some clips."""
+    cut = [
+        f"{number:,} in {result.task}[{result.model}]"
+        for result in results
+        if (number := result.counts.get("clips_cut")) and not result.condition
+    ]
+    if cut:
+        yield f"Clips cut at the model's limit: {some(cut)}"
+
+
+@contextmanager
+def each_cause_once(stats: dict[str, list[Any]]) -> Iterator[None]:
+    """While pytest lists the failures, show it one of each that items share. Its counts stay true."""
+    every = {kind: reports for kind, reports in stats.items() if kind in ("error", "failed")}
+    for kind, reports in every.items():
+        causes: dict[object, list[Any]] = {}
+        for report in reports:
+            shared = key_of(report.nodeid) and isinstance(report.longrepr, str)
+            causes.setdefault(report.longrepr if shared else id(report), []).append(report)
+        stats[kind] = [first for first, *_ in causes.values()]
+        for first, *others in causes.values():
+            if others:
+                names = some((key_of(other.nodeid) for other in others), 3)
+                first.longrepr += f"\n\nThe same stopped {count(len(others), 'more item')}: {names}"
+    try:
+        yield
+    finally:
+        stats.update(every)

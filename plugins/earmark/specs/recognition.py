@@ -1,0 +1,73 @@
+"""Tells earmark's YAML files from those that other tools keep in folders of the same names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+from earmark.errors import EarmarkError, suggest
+from earmark.specs.adapters import ADAPTERS
+from earmark.specs.base import Spec
+from earmark.specs.extras import EXTRA_ADAPTERS
+from earmark.specs.model import ModelSpec
+from earmark.specs.own import OWN_ADAPTERS
+from earmark.specs.protocol import EmbeddingType
+from earmark.specs.reader import MAX_BYTES, Document
+from earmark.specs.reasoning import ANSWERERS, ReasoningTask
+from earmark.specs.suite import SuiteSpec
+from earmark.specs.task import EmbeddingTask, TaskSpec
+
+TASK_TYPES: dict[str, type[TaskSpec]] = {
+    **dict.fromkeys(get_args(EmbeddingType), EmbeddingTask),
+    "reasoning": ReasoningTask,
+}
+MODEL_TYPES: dict[str, type[ModelSpec]] = {**ADAPTERS, **EXTRA_ADAPTERS, **OWN_ADAPTERS, **ANSWERERS}
+
+_CLASSES: dict[str, dict[str, type[Spec]]] = {
+    "task": dict(TASK_TYPES),
+    "model": dict(MODEL_TYPES),
+    "suite": {"": SuiteSpec},
+}
+_REQUIRED = {"task": "type", "model": "adapter"}
+# A file without one of these is not even a faulty one of ours.
+_TELLING = {
+    "task": {"type", "data"},
+    "model": {"adapter", "factory", "module", "checkpoint"},
+    "suite": {"tasks", "models", "subsets", "conditions", "controls", "description"},
+}
+
+
+def yaml_files(folder: Path) -> Iterator[Path]:
+    """The YAML files below `folder` that are not hidden, in a fixed order."""
+    for file in sorted(folder.rglob("*.[yY]*[lL]")):
+        hidden = any(part.startswith(".") for part in file.parts[len(folder.parts) :])
+        if file.suffix.lower() in (".yaml", ".yml") and not hidden and not file.is_dir():
+            yield file
+
+
+def is_ours(file: Path, kind: str) -> bool:
+    """Whether a file is meant as a task, a model or a suite, though it may have faults."""
+    try:
+        top = _top_level(file)
+    except OSError:
+        return True  # Reading it will say what is wrong.
+    for key, value in top.items():
+        if kind in _REQUIRED and suggest(key, [_REQUIRED[kind]]) and value.lower() in _CLASSES[kind]:
+            return True
+    familiar = [key for key in top if suggest(key, _keys(kind))]
+    return 2 * len(familiar) > len(top) and any(suggest(key, _TELLING[kind]) for key in top)
+
+
+@cache
+def _keys(kind: str) -> set[str]:
+    return {key for cls in _CLASSES[kind].values() for key in cls.model_fields}
+
+
+def _top_level(file: Path) -> dict[str, str]:
+    """The keys at the top of a file with their first word, even if it is not valid YAML."""
+    with suppress(EarmarkError):
+        return {key: value if isinstance(value, str) else "" for key, value in Document(file).data.items()}
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return dict(re.findall(r"(?m)^(\w+) *:[ \t\"']*([\w-]*)", text.read(MAX_BYTES)))
