@@ -140,3 +140,12 @@ def test_other_clips_cannot_be_paired():
         paired([of([1, 0])], [of([1, 0, 1])])
     with pytest.raises(EarmarkError, match="published"):
         interval([Cell(score=0.5)])
+
+
+@pytest.mark.parametrize(("draws", "student"), [(2, 12.7062), (3, 4.3027), (5, 2.7764)])
+def test_few_draws_give_students_interval(draws, student):
+    """The clips all agree and are many, so the difference varies with the draws alone."""
+    repeats = np.linspace(0.59, 0.61, draws)
+    before, after = of([0.5] * 10_000, repeats=[0.5] * draws), of([0.6] * 10_000, repeats=repeats.tolist())
+    error = repeats.std(ddof=1) / np.sqrt(draws)
+    assert np.ptp(paired([before], [after])) / 2 == pytest.approx(student * error, rel=1e-3)

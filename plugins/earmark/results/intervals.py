@@ -124,13 +124,12 @@ def _luck(sample: _Sample) -> float:
 
 
 def _student(freedom: float) -> float:
-    """The 97.5% point of Student's t, by its Cornish-Fisher series."""
-    terms = (
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-    )
-    return Z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
+    """The 97.5% point of Student's t."""
+    if freedom == inf:
+        return Z
+    from scipy.special import stdtrit  # A tenth of a second, which most commands need not spend.
+
+    return float(stdtrit(freedom, 0.975))
 
 
 def _wilson(score: float, count: float, critical: float) -> Interval:
