@@ -6,17 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from earmark.results.sources import DEFAULT_FOLDER
-
 
 def add_folders(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folders",
         nargs="*",
         type=Path,
-        default=[DEFAULT_FOLDER],
         metavar="DIR",
-        help=f"folders of results, earmark's or mteb's (default: {DEFAULT_FOLDER})",
+        help="folders of results, earmark's or mteb's (default: the project's results/latest)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON, with scores from 0 to 1")
 

@@ -16,6 +16,7 @@ from earmark.report.tables import Names
 from earmark.report.text import MISSING, count, paragraph, percent, terminal_table, terminal_width
 from earmark.results import analyses, sources
 from earmark.results.board import Board, Entrant, make_board
+from earmark.results.places import in_project, project_folder
 from earmark.results.record import Result
 from earmark.specs.catalogue import Catalogue
 
@@ -57,7 +58,7 @@ class Study:
 
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
-        self.catalogue = Catalogue()
+        self.catalogue = Catalogue(project_folder())
         self.results = sources.load(args.folders, self.catalogue)
         self.names = Names(self.results)
         self.board = self.board_of(args.suite)
@@ -142,7 +143,7 @@ def _write_suite(study: Study, args: argparse.Namespace, tasks: Sequence[str]) -
         "tasks": sorted(tasks),
         "subsets": {task: list(names) for task, names in subsets.items() if task in tasks},
     }
-    file = Path("suites", f"{args.write}.yaml")
+    file = in_project(Path("suites", f"{args.write}.yaml"))
     write_atomically(
         file, yaml.safe_dump({key: value for key, value in suite.items() if value}, sort_keys=False)
     )

@@ -8,6 +8,7 @@ from earmark.errors import EarmarkError, suggest
 from earmark.report import comparison as layout
 from earmark.report.text import markdown_table, markdown_text, paragraph, terminal_table, terminal_width
 from earmark.results.comparison import compare
+from earmark.results.places import latest_results, suggest_in_project
 from earmark.results.record import Result
 from earmark.results.store import Store, read_result
 
@@ -18,10 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("b", metavar="B", help="the same, to be measured against A")
     parser.add_argument(
-        "--results",
-        type=Path,
-        default=Path("results/latest"),
-        help="where to look up names (default: %(default)s)",
+        "--results", type=Path, help="where to look up names (default: the project's results/latest)"
     )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--markdown", action="store_true", help="for a pull request")
@@ -29,9 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    (before, a_is_model), (after, b_is_model) = (
-        _side(name, Store(args.results)) for name in (args.a, args.b)
-    )
+    store = Store(args.results or latest_results())
+    (before, a_is_model), (after, b_is_model) = (_side(name, store) for name in (args.a, args.b))
 
     def keyed(results: list[Result]) -> dict[str, Result]:
         return {it.label if a_is_model and b_is_model else f"{it.label}[{it.model}]": it for it in results}
@@ -69,6 +66,5 @@ def _side(name: str, store: Store) -> tuple[list[Result], bool]:
         if files := [file for file in Store(folder.parent).files() if file.parent == folder]:
             return [read_result(file) for file in files], True
     models = {file.parent.name for file in store.files()}
-    raise EarmarkError(
-        f"{name} is no folder of results, and no model in {store.folder}.{suggest(name, models)}"
-    )
+    hint = suggest_in_project(path) or suggest(name, models)
+    raise EarmarkError(f"{name} is no folder of results, and no model in {store.folder}.{hint}")

@@ -9,6 +9,7 @@ from earmark.errors import EarmarkError
 from earmark.report.text import count, printable
 from earmark.results import sources
 from earmark.results.export import export
+from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 
 
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalogue = Catalogue()
+    catalogue = Catalogue(project_folder())
     files, left_out = export(sources.load(args.folders, catalogue), args.to, catalogue)
     reasons = Counter(item.reason for item in left_out)
     lines = [

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from earmark.errors import EarmarkError, suggest
 from earmark.report import catalogue as listing
 from earmark.report.text import count, terminal_table, terminal_width
+from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 
 # For each filter, the field that it looks at, and the kinds that have that field.
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalogue = Catalogue()
+    catalogue = Catalogue(project_folder())
     found = {
         kind: _filter(kind, listing.KINDS[kind].records(catalogue), args)
         for kind in ([args.kind] if args.kind else listing.KINDS)

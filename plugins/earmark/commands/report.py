@@ -13,6 +13,7 @@ from earmark.report.tables import Names
 from earmark.report.text import paragraph, terminal_table, terminal_width
 from earmark.results import sources
 from earmark.results.board import ALL_TASKS, make_board, make_boards
+from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 
 
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _gather(args: argparse.Namespace) -> Report:
-    catalogue = Catalogue()
+    catalogue = Catalogue(project_folder())
     suite = catalogue.suite(args.suite) if args.suite else None
     results = sources.load(args.folders, catalogue)
     if suite:

@@ -7,18 +7,20 @@ import pandas as pd
 
 from earmark.results import sources
 from earmark.results.board import make_board
+from earmark.results.places import project_folder
 from earmark.results.record import Cell, Cost, Result
 from earmark.specs.catalogue import Catalogue
 
 
 def load_results(*folders: str | Path, suite: str | None = None, by_subset: bool = False) -> pd.DataFrame:
-    """One row for each result in `folders`, which may be earmark's or mteb's (default: results/latest).
+    """One row for each result in `folders`, which may be earmark's or mteb's.
 
+    With no folder, the project's `results/latest` is read.
     With `suite`, only the results that count for its ranking, cut to the subsets that count.
     With `by_subset`, one row for each subset and split. Scores run from 0 to 1.
     """
-    catalogue = Catalogue()
-    results = sources.load(map(Path, folders or [sources.DEFAULT_FOLDER]), catalogue)
+    catalogue = Catalogue(project_folder())
+    results = sources.load([Path(folder) for folder in folders], catalogue)
     if suite:
         board = make_board(results, catalogue, catalogue.suite(suite))
         results = board.results + board.reasoning

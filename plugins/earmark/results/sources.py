@@ -1,28 +1,33 @@
 """Reads results from any mix of earmark's folders and mteb's."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from earmark.errors import EarmarkError
 from earmark.results import published
+from earmark.results.places import latest_results, suggest_in_project
 from earmark.results.record import Result
 from earmark.results.store import Store, read_result
 from earmark.specs.catalogue import Catalogue
 
-DEFAULT_FOLDER = Path("results/latest")
 SAME_SCORE = 1e-6
 
 log = logging.getLogger(__name__)
 
 
-def load(folders: Iterable[Path], catalogue: Catalogue) -> list[Result]:
-    """All results in `folders`. Shards of a run merge; two different results for one item are an error."""
+def load(folders: Sequence[Path], catalogue: Catalogue) -> list[Result]:
+    """All results in `folders`, or with none in the project's `results/latest`.
+
+    Shards of a run merge; two different results for one item are an error.
+    """
     ours: list[Path] = []
     theirs: list[Path] = []
-    for folder in dict.fromkeys(folder.expanduser().resolve() for folder in folders):
+    named = {given.expanduser().resolve(): given for given in folders or [latest_results()]}
+    for folder, given in named.items():
         if not folder.is_dir():
-            raise EarmarkError(f"{folder} is not a folder. Name the folder that a run wrote its results to.")
+            hint = suggest_in_project(given) or " Name the folder that a run wrote its results to."
+            raise EarmarkError(f"{folder} is not a folder.{hint}")
         mtebs = published.find(folder)
         own = sorted(set(Store(folder).files()).difference(mtebs))
         if not own and not mtebs:
