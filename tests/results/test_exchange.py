@@ -163,6 +163,14 @@ def test_only_what_mteb_would_measure_is_exported(tmp_path, earmark, ours, chang
     assert not (tmp_path / "cache").exists()
 
 
+def test_an_export_is_for_local_use_and_claims_no_mteb_version(tmp_path, earmark, ours):
+    save(tmp_path / "run", ours("ESC50", "whisper-tiny", 0.6))
+    assert "for local use" in earmark("export", "run", "--to", "cache")
+    (file,) = (tmp_path / "cache").rglob("ESC50.json")
+    stored = json.loads(file.read_text())
+    assert (stored["mteb_version"], stored["written_by"]) == (None, "earmark")
+
+
 def test_an_export_replaces_its_own_files_but_not_mtebs(tmp_path, earmark, ours):
     save(tmp_path / "run", ours("ESC50", "whisper-tiny", 0.6))
     assert earmark("export", "run", "--to", "cache", "--json") == earmark(

@@ -35,5 +35,7 @@ def run(args: argparse.Namespace) -> int:
         "left_out": [{"model": r.model, "result": r.label, "reason": reason} for r, reason in left_out],
     }
     load = f"mteb.ResultCache({str(args.to)!r}).load_results(include_remote=False)"
-    show(args, data, [*lines, f"Wrote {count(len(files), 'result')}. In Python: {load}"])
+    lines.append(f"Wrote {count(len(files), 'result')}. In Python: {load}")
+    lines.append("They are for local use: mteb's results repository takes only runs of mteb itself.")
+    show(args, data, lines)
     return 0

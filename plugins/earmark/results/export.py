@@ -1,4 +1,4 @@
-"""Writes results in the layout that mteb's `ResultCache` loads."""
+"""Writes results in the layout that mteb's `ResultCache` loads, for local use."""
 
 import json
 from collections.abc import Iterable
@@ -95,7 +95,7 @@ def _task_result(result: Result) -> dict[str, Any]:
     return {
         "dataset_revision": result.provenance.get("dataset_revision") or NO_REVISION,
         "task_name": result.task,
-        "mteb_version": None,  # mteb would take our version for an old one of its own.
+        "mteb_version": None,  # No version of mteb made these scores, and its loader requires the key.
         "scores": scores,
         "evaluation_time": run_seconds(result),
         "kg_co2_emissions": result.cost.co2_kg if result.cost and not result.cost.cached else None,
