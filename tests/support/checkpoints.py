@@ -47,6 +47,21 @@ def clap(folder, *, fused=False, tiny=True):
     return save(folder, transformers.ClapModel, config, transformers.ClapProcessor(extractor, tokenizer))
 
 
+def clip(folder):
+    """CLIP, whose text side Wav2CLIP uses."""
+    import transformers
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    letters = sorted(ByteLevel.alphabet())
+    tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "vocab.json").write_text(json.dumps({token: at for at, token in enumerate(tokens)}))
+    (folder / "merges.txt").write_text("#version: 0.2\n")
+    text = {**LAYERS, "vocab_size": len(tokens), "bos_token_id": 512, "eos_token_id": 513}
+    config = transformers.CLIPConfig(text_config=text, vision_config=LAYERS)
+    return save(folder, transformers.CLIPModel, config, transformers.CLIPTokenizer.from_pretrained(folder))
+
+
 def waveform(folder, head="Wav2Vec2ForCTC", *, standardise=True, **settings):
     """Any relative of wav2vec2, under any head."""
     import transformers
@@ -83,6 +98,13 @@ def whisper(folder, head="WhisperForConditionalGeneration", **settings):
     return save(folder, getattr(transformers, head), config, processor)
 
 
+def transcriber(folder):
+    """An English-only Whisper, with the rules that transcribing needs."""
+    rules = {"decoder_start_token_id": 0, "eos_token_id": 0, "no_timestamps_token_id": 1}
+    (whisper(folder) / "generation_config.json").write_text(json.dumps({**rules, "is_multilingual": False}))
+    return folder
+
+
 def ast(folder):
     import transformers
 
@@ -95,6 +117,29 @@ def encodec(folder):
 
     config = transformers.EncodecConfig(hidden_size=16, num_filters=2, codebook_size=64, num_lstm_layers=1)
     return save(folder, transformers.EncodecModel, config, transformers.EncodecFeatureExtractor())
+
+
+def dac(folder):
+    """A codec with no recipe, whose frames come last and whose extractor gives a mask that it refuses."""
+    import transformers
+
+    sizes = {"encoder_hidden_size": 4, "decoder_hidden_size": 16, "codebook_size": 64, "n_codebooks": 2}
+    config = transformers.DacConfig(**sizes, downsampling_ratios=[4, 8], sampling_rate=16000)
+    extractor = transformers.DacFeatureExtractor(sampling_rate=16000, hop_length=config.hop_length)
+    return save(folder, transformers.DacModel, config, extractor)
+
+
+def language_model(folder):
+    """A text model whose tokenizer adds no token of its own, so that an empty text has none."""
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    vocabulary = {word: at for at, word in enumerate(dict.fromkeys(["<end>", "<unk>", *WORDS.split()]))}
+    words = Tokenizer(models.WordLevel(vocabulary, "<unk>"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, pad_token="<end>")
+    config = transformers.LlamaConfig(**LAYERS, vocab_size=len(vocabulary))
+    return save(folder, transformers.LlamaModel, config, tokenizer)
 
 
 def speecht5(folder, head="SpeechT5ForSpeechToText"):

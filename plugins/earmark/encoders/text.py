@@ -13,6 +13,13 @@ from earmark.encoders.families import SPEECHT5_TEXT
 from earmark.specs.model import Checkpoint
 
 
+def never_empty(text: str, tokenizer: Any) -> str:
+    """The text, or the tokenizer's closing token if the text has no token. A model needs at least one."""
+    if tokenizer(text, verbose=False)["input_ids"]:
+        return text
+    return str(tokenizer.eos_token or tokenizer.pad_token)
+
+
 class Tokenizer:
     def __init__(self, checkpoint: Checkpoint, limit: int | None, device: torch.device) -> None:
         self.tokenizer = load_processor(AutoTokenizer, checkpoint, padding_side="right")
@@ -22,6 +29,7 @@ class Tokenizer:
     def __call__(self, texts: list[str]) -> tuple[Tensor, Tensor]:
         """Token ids, and the mask of those that are not padding."""
         with self.lock:
+            texts = [never_empty(text, self.tokenizer) for text in texts]
             tokens = self.tokenizer(
                 texts, padding=True, truncation=True, max_length=self.limit, return_tensors="pt"
             )

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from earmark.encoders.checkpoints import load_model, load_processor
 from earmark.encoders.contract import Adapter, Batch, Runtime
+from earmark.encoders.text import never_empty
 from earmark.specs.extras import LastTokenSpec
 
 CLASSES = {
@@ -64,7 +65,7 @@ class LastToken(Adapter):
         processor, chat = self.processor, self.spec.chat
         if chat is None:
             audio = processor.audio_bos_token + processor.audio_token + processor.audio_eos_token
-            return f"{audio}{text}" if has_audio else text
+            return f"{audio}{text}" if has_audio else never_empty(text, processor.tokenizer)
         request = (chat.request or "").replace("{modality}", "audio" if has_audio else "text")
         content = [{"type": "audio", "audio": "clip"}] if has_audio else []
         messages = [{"role": "user", "content": [*content, {"type": "text", "text": text + request}]}]

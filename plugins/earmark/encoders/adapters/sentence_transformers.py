@@ -14,6 +14,7 @@ from transformers import PreTrainedModel
 from earmark.encoders.checkpoints import quietly
 from earmark.encoders.contract import Adapter, Batch, Prompt, Runtime
 from earmark.encoders.packaged import fetch
+from earmark.encoders.text import never_empty
 from earmark.errors import EarmarkError, some
 from earmark.specs.extras import SentenceTransformersSpec
 from earmark.specs.model import Checkpoint
@@ -61,10 +62,18 @@ class SentenceEncoder(Adapter):
         elif self.spec.max_tokens:
             options["processing_kwargs"] = {"text": {"truncation": True, "max_length": self.spec.max_tokens}}
         if text is not None:
-            item["text"] = text
+            item["text"] = text if clip is not None else self._never_empty(text, prompt)
         encode = getattr(self.model, f"encode_{prompt.side}" if prompt.side else "encode")
         vectors: Tensor = encode([item], prompt=self._prompt(prompt), **options)
         return vectors
+
+    def _never_empty(self, text: str, prompt: Prompt) -> str:
+        """An empty text needs a stand-in only if neither a prompt nor a chat template gives it a token."""
+        if (opening := self._prompt(prompt)) is None:
+            opening = self.model.prompts.get(prompt.side or self.model.default_prompt_name)
+        if text.strip() or opening or self.model.supports("message"):
+            return text
+        return never_empty(text, self.model.tokenizer)
 
     def _prompt(self, prompt: Prompt) -> str | None:
         """None leaves the choice to the checkpoint: its prompt for the side, or its default one."""
