@@ -151,6 +151,19 @@ def test_a_partial_download_is_completed(server, checkpoint, tmp_path):
     assert np.array_equal(vectors, embed(build(describe(tmp_path, checkpoint=checkpoint("clap"))), ["a dog"]))
 
 
+def test_the_cascade_completes_a_download_of_whispers_encoder(server, tmp_path):
+    from huggingface_hub import snapshot_download
+
+    files = {file.name: file.read_bytes() for file in checkpoints.transcriber(tmp_path / "speech").iterdir()}
+    server.add("model", "org/whisper", COMMIT, files)
+    snapshot_download("org/whisper", revision=COMMIT, ignore_patterns="generation_config.json")
+    text = checkpoints.language_model(tmp_path / "text")
+    spec = describe(
+        tmp_path, adapter="cascade", checkpoint="org/whisper", revision=COMMIT, text_checkpoint=text
+    )
+    assert embed(build(spec), CLIPS).shape == (1, 32)
+
+
 def test_weights_out_of_reach(server, tmp_path):
     with pytest.raises(UnreachableError, match="no model org/other"):
         build(describe(tmp_path, checkpoint="org/other", revision=COMMIT))

@@ -3,7 +3,12 @@
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoTokenizer, WhisperFeatureExtractor, WhisperForConditionalGeneration
+from transformers import (
+    AutoTokenizer,
+    GenerationConfig,
+    WhisperFeatureExtractor,
+    WhisperForConditionalGeneration,
+)
 
 from earmark.encoders.checkpoints import checked_rate, load_model, load_processor
 from earmark.encoders.contract import Adapter, Runtime
@@ -34,7 +39,9 @@ class Cascade(Adapter):
         if not uses_gelu(model.config):
             raise EarmarkError(f"{spec.file}: the cascade takes Whisper checkpoints with its usual GELU.")
         self.encoder = Whisper(model.model.encoder, extractor)
-        self.decoder, self.head, self.rules = model.model.decoder, model.proj_out, model.generation_config
+        self.decoder, self.head = model.model.decoder, model.proj_out
+        # The model would do without this file, which a download of the encoder alone leaves out.
+        self.rules = load_processor(GenerationConfig, speech)
         self.languages = self._languages(spec)
         self.text = MeanOfTokens(text, spec.max_tokens, runtime)
 
