@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -71,10 +72,7 @@ class Stock(Tower):
         }
 
     def _run(self, features: dict[str, Tensor], **options: bool) -> Mapping[str, Any]:
-        outputs = self.model(**features, **options)
-        if isinstance(outputs, Mapping):
-            return outputs
-        return {str(at): part for at, part in enumerate(outputs if isinstance(outputs, tuple) else [outputs])}
+        return _by_name(self.model(**features, **options))
 
     def _output(self, fields: Mapping[str, Any]) -> Tensor:
         usable = {
@@ -88,6 +86,58 @@ class Stock(Tower):
             f"{type(self.model).__name__} {fault or 'has no recipe, so its embedding must be named.'} "
             f"Set `output:` in the model's YAML to a vector or to frames: {shapes or 'it has none'}."
         )
+
+
+class Generic(Stock):
+    """A model with no recipe. What it takes, and which way its frames lie, are found out from the model."""
+
+    batching: Batching = "single"
+    thread_safe = False
+
+    def __init__(self, model: Any, extractor: Any, output: str | None) -> None:
+        super().__init__(model, extractor, output)
+        self.parameters = signature(model.forward).parameters
+        self.time_last = self._outputs_with_time_last()
+
+    def _outputs_with_time_last(self) -> set[str]:
+        """The outputs that are (width, frames), as in codecs: only their last axis grows with the clip."""
+        clips = [torch.zeros(seconds * self.extractor.sampling_rate) for seconds in (1, 2)]
+        try:
+            short, long = (self._call(self._features([clip])) for clip in clips)
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, ValueError):
+            return set()  # It may take clips of one length only. Any other fault recurs on real clips.
+        return {
+            name
+            for name, part in short.items()
+            if isinstance(part, Tensor) and part.ndim == 3
+            if part.shape[1] == long[name].shape[1] and part.shape[2] != long[name].shape[2]
+        }
+
+    def _run(self, features: dict[str, Tensor], **options: bool) -> Mapping[str, Any]:
+        fields = self._call(features, **options)
+        return {name: part.mT if name in self.time_last else part for name, part in fields.items()}
+
+    def _call(self, features: dict[str, Tensor], **options: bool) -> Mapping[str, Any]:
+        """Passes only what `forward` takes. A submodule may have another name for its first argument."""
+        given: dict[str, Any] = {**features, **options}
+        main = self.extractor.model_input_names[0]
+        first = [given.pop(main)] if main in given and self._takes_by_position(main) else []
+        if not any(it.kind is it.VAR_KEYWORD for it in self.parameters.values()):
+            given = {name: value for name, value in given.items() if name in self.parameters}
+        return _by_name(self.model(*first, **given))
+
+    def _takes_by_position(self, name: str) -> bool:
+        first = next(iter(self.parameters.values()))
+        return name not in self.parameters and first.kind not in (first.KEYWORD_ONLY, first.VAR_KEYWORD)
+
+
+def _by_name(outputs: Any) -> Mapping[str, Any]:
+    """A model's outputs. Those that have no names are numbered."""
+    if isinstance(outputs, Mapping):
+        return outputs
+    return {str(at): part for at, part in enumerate(outputs if isinstance(outputs, tuple) else [outputs])}
 
 
 class Mctct(Stock):

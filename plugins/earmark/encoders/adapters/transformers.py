@@ -12,7 +12,7 @@ from earmark.encoders.checkpoints import checked_rate, load_model, load_processo
 from earmark.encoders.contract import Adapter, Runtime
 from earmark.encoders.families import family_of
 from earmark.encoders.text import MeanOfTokens
-from earmark.encoders.towers import Stock, Tower
+from earmark.encoders.towers import Generic, Tower
 from earmark.errors import EarmarkError
 from earmark.specs.adapters import Pooling, TransformersSpec
 
@@ -91,9 +91,7 @@ def _without_recipe(spec: TransformersSpec, extractor: Any, runtime: Runtime) ->
     if (spec.submodule or "") not in parts:
         known = ", ".join(name for name, _ in model.named_children())
         raise EarmarkError(f"{spec.file}: there is no submodule {spec.submodule!r}. Choose from: {known}.")
-    tower = Stock(parts[spec.submodule or ""], extractor, spec.output)
-    tower.batching, tower.thread_safe = "single", False
-    return tower
+    return Generic(parts[spec.submodule or ""], extractor, spec.output)
 
 
 def build(spec: TransformersSpec, runtime: Runtime) -> Adapter:
