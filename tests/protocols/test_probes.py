@@ -117,3 +117,15 @@ def test_multilabel_is_cross_validated_without_a_training_split():
     assert case.score().score > 0.95
     cut = replace(case, settings={"max_test_rows": 60, "repeats": 1})
     assert len(cut.score().rows) == pytest.approx(60, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("type", "classes"), [("classification", 2), ("classification", 6), ("multilabel", 6)]
+)
+def test_vectors_that_differ_very_little_do_not_score_chance(type, classes):
+    case = labelled(
+        type, np.random.default_rng(0), test=100, train=200, classes=classes, strength=2, repeats=2
+    )
+    small, *tiny = (replace(case, vectors=case.vectors * scale).score().score for scale in (1e-3, 1e-5, 1e-9))
+    assert small > 0.85
+    assert tiny == pytest.approx([small, small], abs=0.03)

@@ -44,8 +44,7 @@ class Probe:
         start = np.zeros((len(counts), self._train.shape[1] + 1), dtype=np.float32, order="F")
         if self._neutral:
             start[:, -1] = np.log(counts / counts.max())
-        found = _solve(_multinomial(self._train, classes), start.ravel(order="F"))
-        learnt = found.reshape(start.shape, order="F") - start
+        learnt = self._learn(_multinomial(self._train, classes), start)
         return self._test @ learnt[:, :-1].T + learnt[:, -1]
 
     def log_odds(self, present: NDArray[np.bool_]) -> tuple[Vectors, Vectors]:
@@ -54,7 +53,7 @@ class Probe:
         if self._neutral:
             start[:, -1] = np.log(present.sum(axis=0) / (~present).sum(axis=0))
         learnt = [
-            _solve(_binomial(self._train, column), first) - first
+            self._learn(_binomial(self._train, column), first)
             for column, first in zip(present.T, start, strict=True)
         ]
         # One product a column rounds as scikit-learn does, and slices of rows stay in the cache meanwhile.
@@ -64,6 +63,17 @@ class Probe:
             for column, weights in enumerate(learnt):
                 evidence[rows, column] = self._test[rows] @ weights[:-1] + weights[-1]
         return evidence, start[:, -1]
+
+    def _learn(self, objective: Objective, start: Vectors) -> Vectors:
+        """What a fit adds to `start`, whose last axis holds the weights and then the intercept."""
+        flat = start.ravel(order="F")
+        learnt = _solve(objective, flat).reshape(start.shape, order="F") - start
+        if self._neutral and not learnt.any():
+            # The solver takes no step if the vectors differ very little, which would score as chance.
+            # The penalty then outweighs the data, and one Newton step on it is the optimum.
+            gradient = objective(flat)[1].reshape(start.shape, order="F")
+            learnt[..., :-1] = -len(self._train) * gradient[..., :-1]
+        return learnt
 
 
 def probabilities(log_odds: Vectors) -> Vectors:
