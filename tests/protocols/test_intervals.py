@@ -47,6 +47,22 @@ def classification_runs(conventions, *, test, train, runs=RUNS, **settings):
         yield [[cell(Case("classification", problem, each, settings).score(conventions))] for each in models]
 
 
+def speaker_runs(speakers, spread, *, each=120, runs=RUNS):
+    """Fresh speakers each time, of whom some are clearer than others. Each stays in one fold."""
+    rng = np.random.default_rng(1)
+    groups = np.repeat(np.arange(speakers), each)
+    labels = np.arange(len(groups)) % 3
+    problem = Labelled(labels.tolist(), np.arange(len(groups)), groups=groups.tolist())
+
+    def by_speaker(usual):
+        return usual * np.exp(spread * rng.standard_normal(speakers))[groups, None]
+
+    for _ in range(runs):
+        heard = by_speaker(1.5) * np.eye(3, 6)[labels] + rng.standard_normal((len(groups), 6))
+        models = np.array([heard, heard + by_speaker(0.6) * rng.standard_normal(heard.shape)], np.float32)
+        yield [[cell(Case("classification", problem, model, {"repeats": 2}).score())] for model in models]
+
+
 def retrieval_runs(metric, *, queries, runs=RUNS):
     rng = np.random.default_rng(1)
     corpus = rng.standard_normal((2, 50, 8), np.float32)
@@ -71,6 +87,23 @@ def retrieval_runs(metric, *, queries, runs=RUNS):
 )
 def test_coverage_for_classification(conventions, sizes):
     assert coverage(list(classification_runs(conventions, **sizes))) == pytest.approx([0.95, 0.95], abs=0.03)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("spread", "speakers", "expected"), [(0.3, 6, 0.95), (0.6, 5, 0.91)])
+def test_coverage_for_folds_of_whole_speakers(spread, speakers, expected):
+    assert coverage(list(speaker_runs(speakers, spread))) == pytest.approx([expected] * 2, abs=0.03)
+
+
+def test_speakers_who_disagree_give_students_interval_over_their_folds():
+    folds = [0.63, 0.70, 0.76, 0.81, 0.85, 0.91]
+    values = [float(clip < 500 * score) for score in folds for clip in range(500)]
+    steady, uneven = (
+        np.ptp(interval([of(values, repeats=[0.776, 0.777] * 5, folds=them)]))
+        for them in ([0.777] * 6, folds)
+    )
+    assert steady < 0.05
+    assert uneven == pytest.approx(2 * 2.571 * np.std(folds, ddof=1) / np.sqrt(6), rel=0.05)
 
 
 @pytest.mark.parametrize(("metric", "queries"), [("ndcg_at_10", 100), ("hit_rate_at_5", 40)])

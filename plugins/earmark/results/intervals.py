@@ -1,7 +1,8 @@
 """95% intervals for a score and for the difference between two, from what a result stores.
 
 Two things vary: which units (clips, queries, pairs) were scored, and which random draws were made.
-Both variances have closed forms, so nothing is resampled.
+Both variances have closed forms, so nothing is resampled. Where folds differ by more than these explain,
+their own spread counts.
 """
 
 from collections.abc import Sequence
@@ -102,9 +103,13 @@ def _spread(samples: Sequence[_Sample], reuse: float) -> _Spread:
         else:
             draws, counted = sample.folds, of_units
         of_draws = _variance_of_mean(draws)
-        variance += of_units + max(of_draws - counted, 0)
+        explained = of_units + max(of_draws - counted, 0)
+        # Folds of whole speakers or recordings disagree by more than independent clips could.
+        of_groups = max(_variance_of_mean(sample.folds) - explained, 0) if len(sample.repeats) > 1 else 0.0
+        variance += explained + of_groups
         # A few draws tell their variance only roughly, and so does a small subset among others.
         doubt += of_draws**2 / max(len(draws) - 1, 1)
+        doubt += ((explained + of_groups) ** 2 - explained**2) / max(len(sample.folds) - 1, 1)
         if len(samples) > 1:
             doubt += of_units**2 / max(len(sample.units) - 1, 1)
     satterthwaite = max(variance**2 / doubt, 1) if doubt else inf
