@@ -9,6 +9,7 @@ from earmark.errors import EarmarkError
 from earmark.report.text import count, printable
 from earmark.results import sources
 from earmark.results.export import export
+from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 
 
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalogue = Catalogue()
+    catalogue = Catalogue(project_folder())
     files, left_out = export(sources.load(args.folders, catalogue), args.to, catalogue)
     reasons = Counter(item.reason for item in left_out)
     lines = [
@@ -34,5 +35,7 @@ def run(args: argparse.Namespace) -> int:
         "left_out": [{"model": r.model, "result": r.label, "reason": reason} for r, reason in left_out],
     }
     load = f"mteb.ResultCache({str(args.to)!r}).load_results(include_remote=False)"
-    show(args, data, [*lines, f"Wrote {count(len(files), 'result')}. In Python: {load}"])
+    lines.append(f"Wrote {count(len(files), 'result')}. In Python: {load}")
+    lines.append("They are for local use: mteb's results repository takes only runs of mteb itself.")
+    show(args, data, lines)
     return 0
