@@ -8,7 +8,7 @@ data:
   revision: 3bd051123480e80d273ae9e8e9f1653f49010ac7
   archive: mmar-audio.tar.gz
 judge:
-  model: gpt-4o-2024-11-20
+  model: gpt-6.2-sol
 licence: cc-by-nc-4.0
 source: https://arxiv.org/abs/2602.14224
 size: {samples: 1000}

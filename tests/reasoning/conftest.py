@@ -1,3 +1,4 @@
+import base64
 import json
 import wave
 from types import SimpleNamespace
@@ -55,9 +56,15 @@ def score(capsys):
     return score
 
 
-def write_wav(path, hertz, channels=1, width=2, rate=16000):
+def audio_of(request):
+    part = request.body["messages"][-1]["content"][0]
+    assert (part["type"], part["input_audio"]["format"]) == ("input_audio", "wav")
+    return base64.b64decode(part["input_audio"]["data"])
+
+
+def write_wav(path, hertz, channels=1, width=2, rate=16000, seconds=0.5):
     path.parent.mkdir(parents=True, exist_ok=True)
-    tone = np.sin(2 * np.pi * hertz * np.arange(rate // 2) / rate).repeat(channels) / 2
+    tone = np.sin(2 * np.pi * hertz * np.arange(rate * seconds) / rate).repeat(channels) / 2
     with wave.open(str(path), "wb") as file:
         file.setparams((channels, width, rate, 0, "NONE", ""))
         file.writeframes((tone * 2 ** (8 * width - 1)).astype(f"<i{width}").tobytes())
@@ -95,6 +102,9 @@ class Quiz:
         return self.model(name, **(usual | keys))
 
     def run(self, model, task=None, **options):
+        return self.evaluate(model, task, **options).result
+
+    def evaluate(self, model, task=None, **options):
         task = task or self.task()
         context = run.Context(self.cache, announce=self.announced.append, **options)
         return run.evaluate(task, run.load(task, self.cache), model, context)
@@ -103,3 +113,10 @@ class Quiz:
 @pytest.fixture
 def quiz(tmp_path, private_cache, server):
     return Quiz(tmp_path, private_cache, server)
+
+
+@pytest.fixture
+def remote(monkeypatch):
+    """Has the loopback server pass for another machine."""
+    monkeypatch.setattr("earmark.reasoning.endpoint.on_this_machine", lambda url: False)
+    monkeypatch.setenv("no_proxy", "*")

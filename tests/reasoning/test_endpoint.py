@@ -1,5 +1,6 @@
 """Retries, pacing, the guard against remote calls, and where keys go."""
 
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
@@ -14,7 +15,17 @@ from earmark.reasoning import endpoint, pacing
 from earmark.reasoning.context import Context
 from earmark.specs.reasoning import Judge
 from tests.reasoning.conftest import FAST
-from tests.support.chat import ChatServer, Response, completion, failure, question, rating, write_lines
+from tests.support.chat import (
+    ChatServer,
+    Response,
+    completion,
+    delta,
+    failure,
+    question,
+    rating,
+    streamed,
+    write_lines,
+)
 
 GOLD = "A dog barking"
 KEY = "sk-test-0123456789abcdef"
@@ -29,14 +40,13 @@ FAULTS = {
     "no choices": lambda server: Response({"choices": []}),
     "null content": lambda server: completion(None),
     "content of another type": lambda server: completion({"text": GOLD}),
+    "abort": lambda server: completion("A dog", "abort"),
+    "out of resources": lambda server: completion("", "insufficient_system_resource"),
+    "an error with status 200": lambda server: Response({"error": {"message": "Overloaded"}}),
+    "a stream that breaks off": lambda server: streamed("A dog"),
+    "a stream that is aborted": lambda server: streamed("A dog", delta("abort"), "[DONE]"),
+    "an error in a stream": lambda server: streamed("A dog", {"error": {"message": "Overloaded"}}, "[DONE]"),
 }
-
-
-@pytest.fixture
-def remote(monkeypatch):
-    """Has the loopback server pass for another machine."""
-    monkeypatch.setattr(endpoint, "on_this_machine", lambda url: False)
-    monkeypatch.setenv("no_proxy", "*")
 
 
 @pytest.fixture
@@ -57,7 +67,7 @@ def clock(monkeypatch):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_of_the_model_and_of_the_judge_is_retried(quiz, server, fault):
     def script(request):
-        if request.number in (0, 2):
+        if request.number in (1, 3):  # Request 0 tries out the judge.
             return FAULTS[fault](server)
         return GOLD if request.body["model"] == "m" else rating(4)
 
@@ -73,11 +83,12 @@ def test_a_passing_fault_of_the_model_and_of_the_judge_is_retried(quiz, server, 
 def test_a_lasting_fault_fails_the_item(quiz, server, fault):
     server.script = lambda request: FAULTS[fault](server)
     with pytest.raises(EarmarkError, match="failed 2 times on one request"):
-        quiz.run(quiz.endpoint(retries=2, timeout=0.1))
+        quiz.run(quiz.endpoint(retries=2, timeout=0.1 if fault == "timeout" else 60))
+    assert not list(quiz.cache.rglob("*.json"))
 
 
 def test_an_invalid_rating_is_asked_for_again(quiz, server):
-    server.script = lambda request: [GOLD, "Looks good", *[rating(5)] * 5][request.number]
+    server.script = lambda request: ["{}", GOLD, "Looks good", *[rating(5)] * 5][request.number]
     quiz.questions([question(0)])
     assert quiz.run(quiz.endpoint(), quiz.task(judge={"url": server.url, **FAST})).score == 1
 
@@ -104,17 +115,47 @@ def test_a_server_that_is_not_running_is_reported_as_such(quiz):
             quiz.run(quiz.endpoint(url=f"http://127.0.0.1:{reserved.getsockname()[1]}/v1"))
 
 
-@pytest.mark.parametrize("header", ["30", formatdate(1030, usegmt=True)])
-def test_requests_keep_to_the_rate_and_to_retry_after(quiz, server, clock, header):
+RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "30s"}
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        failure(429, Retry_After="30"),
+        failure(429, Retry_After=formatdate(1030, usegmt=True)),
+        Response([{"error": {"code": 429, "message": "Quota. " * 99, "details": [RETRY_INFO]}}], 429),
+    ],
+    ids=["seconds", "date", "retryDelay"],
+)
+def test_requests_keep_to_the_rate_and_to_the_wait_that_is_asked_for(quiz, server, clock, wait):
     times = []
 
     def script(request):
         times.append(clock.now - 1000)
-        return GOLD if request.number else failure(429, Retry_After=header)
+        return GOLD if request.number else wait
 
     server.script = script
     quiz.run(quiz.endpoint(qps=2, concurrency=1))
     assert times == [0, 30, 30.5, 31, 31.5]
+
+
+def test_a_streamed_reply_to_audio_in_a_data_url(quiz, server):
+    def dashscope(request):
+        if not request.body.get("stream"):
+            return failure(400, "This model only supports stream mode")
+        if not request.body["messages"][0]["content"][0]["input_audio"]["data"].startswith(
+            "data:;base64,Ukl"
+        ):
+            return failure(400, "The provided URL does not appear to be valid")
+        thought, usage = delta(content=None, reasoning_content="汪汪"), {"choices": [], "usage": {}}
+        return streamed(delta(role="assistant"), thought, "A dog", " barking", delta("stop"), usage, "[DONE]")
+
+    server.script = dashscope
+    with pytest.raises(EarmarkError, match="add `stream: true`"):
+        quiz.run(quiz.endpoint())
+    outcome = quiz.evaluate(quiz.endpoint(request={"stream": True}, audio_encoding="data-url"))
+    assert outcome.result.score == 1
+    assert json.loads(outcome.replies.splitlines()[0])["thinking_prediction"] == "汪汪"
 
 
 def test_requests_overlap(quiz, server):
@@ -125,7 +166,7 @@ def test_requests_overlap(quiz, server):
 
 def test_two_runs_at_once_pay_once(quiz, server):
     server.script = lambda request: GOLD
-    model, task = quiz.endpoint(), quiz.task()
+    model, task = quiz.endpoint(request={}), quiz.task()
     with ThreadPoolExecutor() as pool:
         assert [result.score for result in pool.map(quiz.run, [model] * 2, [task] * 2)] == [1, 1]
     assert len(server.requests) == 4
@@ -164,7 +205,7 @@ def test_a_remote_judge_is_refused_with_the_number_of_requests(tmp_path, score, 
     file = write_lines(tmp_path / "p.jsonl", rows)
     outcome = score(file, "--meta", file, "--rubrics")
     assert outcome.status == 2
-    assert "needs 15 requests to gpt-4o-2024-11-20 at https://judge.invalid/v1" in outcome.err
+    assert "needs 15 requests to gpt-6.2-sol at https://judge.invalid/v1" in outcome.err
     assert "Pass --allow-remote" in outcome.err
 
 
@@ -178,7 +219,7 @@ def test_an_allowed_remote_model_is_announced_first_and_its_cache_needs_no_leave
 def test_the_default_judge_is_openais(monkeypatch, tmp_path, no_network):
     monkeypatch.delenv("OPENAI_BASE_URL")
     judge = endpoint.ChatEndpoint(Judge(), Context(tmp_path))
-    assert (judge.base, judge.key_variable) == ("https://api.openai.com/v1", "OPENAI_API_KEY")
+    assert (judge.base, judge.key.variable) == ("https://api.openai.com/v1", "OPENAI_API_KEY")
 
 
 @pytest.mark.parametrize(
@@ -212,22 +253,23 @@ def test_neither_a_proxy_nor_a_redirect_gets_the_key(quiz, server, monkeypatch):
     assert not other.requests
 
 
+@pytest.mark.parametrize("key", [KEY, "hunter2"])
 @pytest.mark.parametrize("status", [400, 401, 500])
-def test_an_error_never_quotes_the_key(quiz, server, monkeypatch, status):
-    monkeypatch.setenv("MY_KEY", KEY)
+def test_an_error_never_quotes_the_key(quiz, server, monkeypatch, status, key):
+    monkeypatch.setenv("MY_KEY", key)
     server.script = lambda request: failure(status, f"Bad {request.headers['authorization']}")
     with pytest.raises(EarmarkError, match=f"status {status}") as caught:
         quiz.run(quiz.endpoint(api_key_env="MY_KEY", retries=1))
-    assert KEY not in str(caught.value)
+    assert key not in str(caught.value)
 
 
 def test_nothing_that_is_stored_holds_the_key(quiz, server, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     server.script = lambda request: completion(KEY, reasoning=KEY)
-    result = quiz.run(quiz.endpoint(api_key_env="MY_KEY"), results=quiz.cache / "results")
+    outcome = quiz.evaluate(quiz.endpoint(api_key_env="MY_KEY"))
     stored = [file.read_text() for file in quiz.cache.rglob("*.json*")]
-    assert len(stored) == 5
-    assert KEY not in "".join([*stored, result.model_dump_json()])
+    assert len(stored) == 4
+    assert KEY not in "".join([*stored, outcome.replies, outcome.result.model_dump_json()])
 
 
 @pytest.mark.parametrize(

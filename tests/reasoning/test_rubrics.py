@@ -71,7 +71,7 @@ def test_the_highest_and_lowest_of_five_ratings_are_dropped(judged, server, outp
 
 
 def test_the_judge_is_asked_with_the_references_settings(judged, server):
-    judged(RIGHT[:1])
+    judged(RIGHT[:1], "--judge-model", "gpt-4o-2024-11-20")
     assert len(server.requests) == 5
     request = server.requests[0]
     assert request.path == "/v1/chat/completions"
@@ -81,6 +81,19 @@ def test_the_judge_is_asked_with_the_references_settings(judged, server):
         assert shown in request.text
     for withheld in ("SECRET cue", "SECRET note", "Church bells"):
         assert withheld not in request.text
+
+
+def test_the_default_judge_gets_no_temperature_and_another_can_drop_it(judged, server):
+    refusal = failure(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+    server.script = lambda request: refusal if "temperature" in request.body else rating(5)
+    assert judged(RIGHT).report["judge"]["model"] == "gpt-6.2-sol"
+    assert "use --judge-request '{}'" in judged(RIGHT, "--judge-model", "next").err
+    assert figures(judged(RIGHT, "--judge-model", "next", "--judge-request", "{}")) == (1, 1, 10, 0)
+
+
+@pytest.mark.parametrize("fields", ["temperature=0", "[]", '{"model": "x"}'])
+def test_faulty_fields_for_the_judge_are_named(judged, fields):
+    assert "--judge-request" in judged(RIGHT, "--judge-request", fields).err
 
 
 def test_replaced_answers_are_scored_anew(judged):
@@ -135,7 +148,7 @@ def test_a_null_answer_or_null_reasoning_scores_nothing(judged):
 
 
 def test_repeated_ids_are_refused_before_any_request(judged, server):
-    assert "repeats ids" in judged(RIGHT + RIGHT[:5]).err
+    assert "the id is repeated" in judged(RIGHT + RIGHT[:5]).err
     assert not server.requests
 
 

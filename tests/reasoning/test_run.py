@@ -1,6 +1,5 @@
 """From a task's and a model's YAML to a result."""
 
-import base64
 import io
 import json
 import wave
@@ -10,26 +9,20 @@ import pytest
 from earmark.errors import EarmarkError
 from earmark.reasoning import run
 from earmark.specs.catalogue import Catalogue
-from tests.reasoning.conftest import FAST, write_wav
-from tests.support.chat import completion, question, rating, write_lines
+from tests.reasoning.conftest import FAST, audio_of, write_wav
+from tests.support.chat import completion, failure, question, rating, write_lines
 
 GOLD = "A dog barking"
-
-
-def audio_of(request):
-    part = request.body["messages"][-1]["content"][0]
-    assert (part["type"], part["input_audio"]["format"]) == ("input_audio", "wav")
-    return base64.b64decode(part["input_audio"]["data"])
 
 
 def test_a_result(quiz, server):
     replies = {"0": GOLD, "1": "B", "2": "Rain", "3": "Pardon?"}
     server.script = lambda request: replies[request.text.partition("?")[0][-1]]
-    result = quiz.run(quiz.endpoint(system="Listen.", category="LALM"), results=quiz.folder / "results")
+    result, lines, *_ = quiz.evaluate(quiz.endpoint(system="Listen.", category="LALM"))
     assert (result.type, result.metric, result.score) == ("reasoning", "accuracy", 0.25)
     assert result.metrics == {"accuracy": 0.25, "accuracy_extracted": 0.5}
     assert result.interval == pytest.approx((0.046, 0.699), abs=0.001)
-    assert result.counts == {"total": 4, "missing": 0, "unreadable": 1, "replies_cut": 0}
+    assert result.counts == {"total": 4, "missing": 0, "refused": 0, "unreadable": 1, "replies_cut": 0}
     assert result.cells[0].values() == {"Semantic Layer": [0, 0], "Signal Layer": [1, 0]}
     assert {name: each.score for name, each in result.breakdowns["modality"].items()} == {
         "music": 0,
@@ -38,7 +31,8 @@ def test_a_result(quiz, server):
     assert (result.provenance["prompt"], result.provenance["system"]) == ("{question}\n{choices}", "Listen.")
     assert str(quiz.folder) not in result.model_dump_json()
 
-    replayed = quiz.run(quiz.model(adapter="predictions", predictions="../results/mine/Quiz.jsonl"))
+    (quiz.folder / "Quiz.jsonl").write_text(lines)
+    replayed = quiz.run(quiz.model(adapter="predictions", predictions="../Quiz.jsonl"))
     assert (replayed.cells, replayed.setup) == (result.cells, result.setup)
 
 
@@ -47,7 +41,7 @@ def test_the_model_gets_the_clip_and_nothing_that_gives_the_answer_away(quiz, se
     quiz.questions([question(0, question="Is {choices} text?")])
     model = quiz.endpoint(prompt="{question}\n{lettered_choices}\n{choice_list}")
     quiz.run(model, quiz.task(judge={"url": server.url, **FAST}))
-    (request,) = server.requests
+    (request,) = server.asked("m")
     assert audio_of(request) == stereo.read_bytes()
     assert request.text.splitlines() == [
         *("Is {choices} text?", "A. Rain", "B. A dog barking", "C. Church bells", "D. Traffic"),
@@ -74,19 +68,20 @@ def test_other_audio_is_sent_as_16_bit_wav(quiz, server):
 )
 def test_accuracy_and_rubrics_share_the_answers_and_only_the_judge_sees_the_reasoning(quiz, server, reply):
     server.script = lambda request: reply if request.body["model"] == "m" else rating(3)
-    plain = quiz.run(quiz.endpoint())
-    judged = quiz.run(quiz.endpoint(), quiz.task("Judged", judge={"url": server.url, **FAST}))
+    plain = quiz.run(quiz.endpoint(), run_id="one")
+    judged = quiz.run(quiz.endpoint(), quiz.task("Judged", judge={"url": server.url, **FAST}), run_id="one")
     assert (plain.score, judged.metric, judged.score) == (1, "rubrics", pytest.approx(0.6))
     assert [request.body["model"] for request in server.requests].count("m") == 4
     assert (plain.cost.encoded, judged.cost.encoded, judged.cost.cached) == (4, 0, 4)
     assert 'reasoning: "Not rain, and no traffic."' in server.requests[-1].text
-    assert judged.setup.protocol["judge"] == judged.provenance["judge"]["model"] == "gpt-4o-2024-11-20"
+    assert judged.setup.protocol["judge"] == judged.provenance["judge"]["model"] == "gpt-6.2-sol"
 
 
 def test_a_reply_cut_while_thinking_is_wrong_and_counted(quiz, server):
     server.script = lambda request: completion(None, "length", reasoning=GOLD)
     result = quiz.run(quiz.endpoint())
     assert (result.score, result.counts["replies_cut"], result.counts["unreadable"]) == (0, 4, 4)
+    assert quiz.announced[0].startswith("Quiz[mine]: 4 of the replies ended at the limit on tokens.")
 
 
 def test_only_what_changed_is_asked_again(quiz, server):
@@ -111,9 +106,9 @@ def test_a_text_model_gets_captions_and_no_audio(quiz, server):
     server.script = lambda request: "<think>Hm.</think>Woof." if request.body["model"] == "ear" else GOLD
     captioner = {"url": server.url, "model": "ear", "prompt": "Describe it.", **FAST}
     result = quiz.run(quiz.endpoint(captioner=captioner, prompt="Heard: {caption} {question} {choices}"))
-    assert [request.text for request in server.requests[:4] if audio_of(request)] == ["Describe it."] * 4
+    assert [request.text for request in server.asked("ear") if audio_of(request)] == ["Describe it."] * 4
     assert all(
-        each.body["messages"][0]["content"].startswith("Heard: Woof. What") for each in server.requests[4:]
+        each.body["messages"][0]["content"].startswith("Heard: Woof. What") for each in server.asked("m")[1:]
     )
     assert (result.score, result.provenance["captioner"]["prompt"]) == (1, "Describe it.")
 
@@ -144,10 +139,23 @@ class TestVariants:
         (condition,) = task.variants(model, task.conditions)
         return quiz.run(model, task), quiz.run(model, task, condition=condition)
 
-    def test_no_audio(self, quiz, server):
-        server.script = lambda request: GOLD if "input_audio" in str(request.body) else "Rain"
+    def test_no_audio_is_a_silent_clip(self, quiz, server):
+        def openai(request):
+            if "input_audio" not in str(request.body):
+                return failure(400, "This model requires that either input or output contain audio.")
+            with wave.open(io.BytesIO(audio_of(request))) as sent:
+                return GOLD if any(sent.readframes(sent.getnframes())) else "Rain"
+
+        server.script = openai
         plain, control = self.results(quiz, controls="no-audio")
         assert (plain.score, control.score, control.label) == (1, 0, "Quiz+no-audio")
+        assert (plain.setup.protocol, control.setup.protocol) == ({}, {"no_audio": "silence"})
+
+    def test_no_audio_gives_a_text_model_an_empty_caption(self, quiz, server):
+        captioner, task = {"url": server.url, "model": "ear"}, quiz.task(controls="no-audio")
+        model = quiz.endpoint(captioner=captioner, prompt="{caption} {question} {choices}")
+        assert quiz.run(model, task, condition=task.variants(model, ())[0]).setup.protocol == {}
+        assert [each.body["messages"][0]["content"][:6] for each in server.requests] == ["(none)"] * 4
 
     def test_shuffled_letters_are_read_in_the_order_that_was_shown(self, quiz, server):
         server.script = lambda request: next(line[0] for line in request.text.splitlines() if GOLD in line)
@@ -181,13 +189,12 @@ def test_every_fault_of_a_key_is_named_on_loading(quiz):
         [
             question(0, answer="Thunder"),
             question(1, choices=["Rain", "Rain", GOLD]),
-            question(2, choices=["Near to far", "Far to near"], answer="Near to far"),
             question(3, choices="Rain, Traffic"),
         ]
     )
     with pytest.raises(EarmarkError) as caught:
         run.load(quiz.task())
-    for fault in ("'q00': the answer 'Thunder'", "'q01': the choice 'Rain' is repeated", "'q02'", "'q03'"):
+    for fault in ("'q00': the answer 'Thunder'", "'q01': the choice 'Rain' is repeated", "'q03'"):
         assert fault in str(caught.value)
 
 
@@ -208,6 +215,14 @@ def test_missing_audio_is_named_before_any_request_and_predictions_need_none(qui
     assert (result.score, result.counts["missing"]) == (0.25, 3)
 
 
+def test_every_damaged_clip_is_named_before_any_request(quiz, server):
+    for number in (1, 3):
+        (quiz.folder / "audio" / f"clip{number}.wav").write_text("<html>Not found")
+    with pytest.raises(EarmarkError, match=r"(?s)clip1\.wav.*clip3\.wav"):
+        quiz.run(quiz.endpoint())
+    assert not server.requests
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -215,7 +230,7 @@ def test_missing_audio_is_named_before_any_request_and_predictions_need_none(qui
         ({"prompt": "{question}"}, "the prompt needs {choices}"),
         ({"prompt": "{caption} {question} {choices}"}, "go together"),
         ({"url": "localhost:8000"}, "expected a URL"),
-        ({"request": {"stream": True}}, "earmark sets stream"),
+        ({"request": {"n": 2}}, "earmark sets n"),
         ({"captioner": {"checkpoint": "x", "revison": "y"}}, "Did you mean 'revision'"),
     ],
 )

@@ -141,20 +141,51 @@ def test_unreadable_replies_are_counted(scored):
     assert (report["accuracy"], report["accuracy_extracted"], report["unreadable"]) == (0, 0.1, 9)
 
 
-def test_think_tags_in_a_file_are_marked_as_the_script_does_and_pointed_out(scored):
-    outcome = scored([row | {"answer_prediction": f"<think>Not rain</think>{row['answer']}"} for row in KEY])
+def test_think_tags_in_a_file_are_marked_only_by_the_official_rule_which_points_them_out(
+    tmp_path, score, meta
+):
+    rows = [row | {"answer_prediction": f"<think>Not rain</think>{row['answer']}"} for row in KEY]
+    file = write_lines(tmp_path / "p.jsonl", rows)
+    assert figures(score(file, "--meta", meta)) == (1, 1, 10, 0)
+    outcome = score(file, "--meta", meta, "--official-rule")
     assert figures(outcome) == (0, 1, 10, 0)
     assert "10 of the answers hold think tags" in outcome.report["notes"][0]
+
+
+def test_every_faulty_prediction_is_named_in_one_run(tmp_path, score, meta):
+    unknown = [json.dumps(question(number)) for number in range(50, 80)]
+    listed = json.dumps(RIGHT[3] | {"answer_prediction": ["Rain"]})
+    lines = [LINES[0], '"Rain"', LINES[1][:40], "{}", LINES[0], LINES[2][:-1], listed, *unknown]
+    (tmp_path / "p.jsonl").write_text("\n".join(lines))
+    outcome = score(tmp_path / "p.jsonl", "--meta", meta)
+    assert (outcome.status, outcome.report) == (2, None)
+    for place in (
+        "line 2: expected",
+        "line 3: not JSON",
+        "line 4: there",
+        "(line 5)",
+        "line 6: not",
+        "'q03': ",
+    ):
+        assert place in outcome.err
+    assert all(f"'q{number}'" in outcome.err for number in range(50, 80))
+
+
+def test_every_faulty_question_is_named_in_one_run(tmp_path, score):
+    rows = [question(number, answer=f"Thunder {number}") for number in range(30)]
+    file = write_lines(tmp_path / "p.jsonl", [*rows, rows[0], {"question": "What?"}])
+    err = score(file, "--meta", file).err
+    assert all(fault in err for fault in ("(line 31)", "line 32", *(row["answer"] for row in rows)))
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (RIGHT + RIGHT[:5], "repeats ids: 'q00', 'q01'"),
-        ([*RIGHT, question(77)], "ids that are not in"),
-        (KEY, "No row of"),
+        (RIGHT + RIGHT[:5], "'q00' (line 11), 'q01' (line 12)"),
+        ([*RIGHT, question(77)], "'q77': the id is not in"),
+        (KEY, "every row: there is no `answer_prediction`"),
         ([], "has no rows"),
-        ([RIGHT[0] | {"answer_prediction": ["Rain"]}], "id 'q00': `answer_prediction` must be one text"),
+        ([RIGHT[0] | {"answer_prediction": ["Rain"]}], "'q00': `answer_prediction` must be one text"),
         ([RIGHT[0], {"answer_prediction": "Rain"}], "line 2: there is no `id`"),
         (["Rain"], "line 1: expected an object"),
     ],
@@ -183,7 +214,7 @@ def test_rubrics_of_a_file_with_no_reasoning_at_all_are_refused(tmp_path, score,
     rows = [row | {"reasoning": "It barks."} for row in RIGHT]
     outcome = score(write_lines(tmp_path / "p.jsonl", rows), "--meta", meta, "--rubrics")
     assert (outcome.status, outcome.report) == (2, None)
-    assert "has `thinking_prediction`" in outcome.err
+    assert "there is no `thinking_prediction`" in outcome.err
 
 
 def test_a_file_over_the_limit_is_refused(scored, monkeypatch):

@@ -42,7 +42,7 @@ def rating(points):
 
 @dataclass
 class Response:
-    body: bytes | dict
+    body: bytes | dict | list
     status: int = 200
     headers: dict = field(default_factory=dict)
 
@@ -51,6 +51,18 @@ def completion(content, finish_reason="stop", **message):
     return Response(
         {"choices": [{"message": {"content": content, **message}, "finish_reason": finish_reason}]}
     )
+
+
+def streamed(*chunks):
+    """Server-sent events. A text stands for a piece of the content, and "[DONE]" for itself."""
+    chunks = [delta(content=it) if isinstance(it, str) and it != "[DONE]" else it for it in chunks]
+    events = (chunk if isinstance(chunk, str) else json.dumps(chunk, ensure_ascii=False) for chunk in chunks)
+    body = ": keep-alive\n\n" + "".join(f"data: {event}\n\n" for event in events)
+    return Response(body.encode(), headers={"Content-Type": "text/event-stream"})
+
+
+def delta(finish_reason=None, **fields):
+    return {"choices": [{"delta": fields, "finish_reason": finish_reason}]}
 
 
 def failure(status, message="no", **headers):
@@ -93,6 +105,10 @@ class ChatServer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+    def asked(self, model):
+        """The requests so far that name this model."""
+        return [request for request in self.requests if request.body.get("model") == model]
 
     def hang(self):
         self.closing.wait()

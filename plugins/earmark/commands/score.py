@@ -13,7 +13,7 @@ from earmark.reasoning.marks import Marks, mark
 from earmark.reasoning.mmar import official_key
 from earmark.reasoning.predictions import match_up, notes_on
 from earmark.reasoning.questions import Key
-from earmark.reasoning.rows import Row, read_rows, write_rows
+from earmark.reasoning.rows import Row, RowFile, as_lines, read_rows, refuse
 from earmark.report.text import paragraph, printable, terminal_table, terminal_width
 
 if TYPE_CHECKING:
@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 # Each flag's key under a task's `judge:`.
 JUDGE_FLAGS = {
-    ("--judge-model",): ("model", "default: gpt-4o-2024-11-20"),
+    ("--judge-model",): ("model", "default: gpt-6.2-sol"),
     ("--judge-url",): ("url", "default: OPENAI_BASE_URL or else OpenAI's, with the key in OPENAI_API_KEY"),
     ("--judge-key-env",): ("api_key_env", "the environment variable with the key for --judge-url"),
+    ("--judge-request",): ("request", "more fields for each request, as JSON; '{}' sends no temperature"),
     ("--judge-prompt",): ("prompt_file", "a prompt of your own"),
     ("--timeout",): ("timeout", "seconds for a request (default: 120)"),
     ("--retries",): ("retries", "attempts for a request (default: 20)"),
@@ -38,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("predictions", nargs="?", type=Path, help="a JSON array or JSON Lines")
     source.add_argument("--input", "-i", type=Path, help="the same, as MMAR's scripts take it")
     parser.add_argument("--meta", type=Path, help="the questions and their answers (default: MMAR's)")
+    parser.add_argument(
+        "--official-rule", action="store_true", help="mark other questions by MMAR's rule as it is"
+    )
     parser.add_argument("--rubrics", action="store_true", help="have a judge rate the reasoning")
     parser.add_argument("--output", "-o", type=Path, help="scored rows (--rubrics: INPUT.evaluated.jsonl)")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -56,31 +60,39 @@ def run(args: argparse.Namespace) -> int:
     panel = _panel(settings, cache, args.allow_remote) if args.rubrics else None
     output = args.output or (Path(f"{file}.evaluated.jsonl") if panel else None)
 
-    rows = read_rows(file)
-    if args.meta:
-        key = Key(read_rows(args.meta), str(args.meta), judged=args.rubrics)
-    else:
-        key = official_key(rows, file, cache, judged=args.rubrics)
+    submitted = read_rows(file)
+    key = _key(args, submitted, file, cache)
     if (
         output
         and output.exists()
         and (output.is_dir() or any(map(output.samefile, (file, args.meta or file))))
     ):
         raise EarmarkError(f"--output {output} is an input or a folder. Name another file.")
-    predictions = match_up(rows, key, file)
-    marks = Marks([mark(*pair) for pair in zip(key.items, predictions, strict=True)])
+    predictions = match_up(submitted, key, file)
+    marks = Marks([mark(*pair, key.official_rule) for pair in zip(key.items, predictions, strict=True)])
     if panel:
         marks = panel.rate(marks)
     if output:
-        _save(output, _scored_rows(marks, rows, key, panel.fresh if panel else set()), cache)
+        _save(output, _scored_rows(marks, submitted.rows, key, panel.fresh if panel else set()), cache)
 
-    report = _report(marks, key.notes + notes_on(predictions))
+    report = _report(marks, key.notes + notes_on(predictions) + marks.notes())
     if panel:
         report["judge"] = panel.describe() | {"prompt_digest": panel.setup()["judge_prompt"]}
     if output:
         report["output"] = str(output)
     print(json.dumps(report, indent=1) if args.json else "\n".join(_lines(report)))
     return 0
+
+
+def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) -> Key:
+    if args.meta:
+        meta = read_rows(args.meta)
+        return Key(meta, str(args.meta), judged=args.rubrics, official_rule=args.official_rule)
+    try:
+        return official_key(submitted.rows, file, cache, judged=args.rubrics)
+    except EarmarkError:
+        refuse(file, submitted.faults)  # Rows that cannot be read are why the file holds no whole key.
+        raise
 
 
 def _flag(key: object) -> str:
@@ -96,7 +108,7 @@ def _progress(what: str, done: int, total: int) -> None:
         print(f"\r{what} {done:,}/{total:,}", end="\n" * (done == total), file=sys.stderr, flush=True)
 
 
-def _panel(settings: dict[str, str], cache: Path, allow_remote: bool) -> "Panel":
+def _panel(settings: dict[str, Any], cache: Path, allow_remote: bool) -> "Panel":
     from pydantic import ValidationError
 
     from earmark.reasoning.context import Context
@@ -104,13 +116,22 @@ def _panel(settings: dict[str, str], cache: Path, allow_remote: bool) -> "Panel"
     from earmark.specs.reasoning import Judge
 
     try:
+        if "request" in settings:
+            settings = settings | {"request": json.loads(settings["request"])}
         judge = Judge.model_validate(settings)
+    except json.JSONDecodeError as error:
+        raise EarmarkError(f"--judge-request takes a JSON object, such as '{{}}': {error}.") from None
     except ValidationError as error:
         fault = error.errors()[0]
         message = fault["msg"].removeprefix("Value error, ").rstrip(".")
         raise EarmarkError(f"{_flag(fault['loc'][0])}: {message}.") from None
     context = Context(
-        cache, allow_remote=allow_remote, allow_flag="--allow-remote", announce=_tell, progress=_progress
+        cache,
+        allow_remote=allow_remote,
+        allow_flag="--allow-remote",
+        request_setting="--judge-request '{}'",
+        announce=_tell,
+        progress=_progress,
     )
     return Panel(judge, context)
 
@@ -132,7 +153,7 @@ def _save(output: Path, rows: Iterator[Row], cache: Path) -> None:
         aside = output.with_name(f"{output.name}.{digest[:8]}.bak")
         write_atomically(aside, output.read_bytes())
         _tell(f"The earlier {output.name} is kept as {aside.name}.")
-    write_rows(output, rows)
+    write_atomically(output, as_lines(rows))
     write_atomically(written / digest_file(output), "", durable=False)
 
 

@@ -31,7 +31,12 @@ def answer(
         announce=progress.say,
         progress=progress.update,
         condition=case.condition,
-        results=settings.results.folder,
         country=settings.country,
+        run_id=settings.run_id,
+        uses_baseline=settings.uses_baseline,
     )
-    return Evaluation(evaluate(task, questions, model, context), [Units(questions.names, questions.groups)])
+    outcome = evaluate(task, questions, model, context)
+    units = [Units(questions.names, questions.groups)]
+    return Evaluation(
+        outcome.result, units, reused=outcome.reused, computed=outcome.computed, replies=outcome.replies
+    )

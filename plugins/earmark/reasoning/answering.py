@@ -9,14 +9,16 @@ from pydantic import JsonValue
 
 from earmark.data import audio
 from earmark.data.clips import Clip
+from earmark.reasoning.asking import Replies, Stage, ask
+from earmark.reasoning.clips import silence
 from earmark.reasoning.context import Context
 from earmark.reasoning.endpoint import ChatEndpoint
 from earmark.reasoning.generator import LocalGenerator
 from earmark.reasoning.matching import LETTERS, split_reasoning
 from earmark.reasoning.predictions import Prediction
 from earmark.reasoning.questions import Question
-from earmark.reasoning.replies import Message, Replies, Reply, Speaker, ask, fill
-from earmark.specs.reasoning import Endpoint, Generator, Prompted
+from earmark.reasoning.replies import Message, Reply, fill
+from earmark.specs.reasoning import Endpoint, Generator, LocalModel, Prompted
 
 NO_CAPTION = "(none)"
 
@@ -45,32 +47,61 @@ def shuffled(question: Question) -> Question:
 
 
 def answer(
-    questions: Sequence[Question], clips: Sequence[Clip] | None, model: Prompted, context: Context
+    questions: Sequence[Question],
+    clips: Sequence[Clip] | None,
+    model: Prompted,
+    context: Context,
+    later: Sequence[Stage] = (),
 ) -> Answers:
-    speaker = _speaker(model, model, context)
-    provenance = speaker.describe() | {"system": model.system, "prompt": model.prompt}
-    captions, sent, stages = [NO_CAPTION] * len(questions), clips, []
+    """Ask each question about its clip or, without `clips`, about silence or an empty caption."""
+    answering = _stage("answering", model, model, len(questions), context)
+    provenance = answering.speaker.describe() | {"system": model.system, "prompt": model.prompt}
+    captions, stages = [Reply(NO_CAPTION)] * len(questions), []
     if model.captioner and clips:
-        captioner, prompt = _speaker(model.captioner, model, context), model.captioner.prompt
-        stages.append(ask(captioner, [Message(prompt, clip=clip) for clip in clips], context, "captioning"))
-        captions, sent = [split_reasoning(reply.text)[1] for reply in stages[0].items], None
-        provenance["captioner"] = captioner.describe() | {"prompt": prompt}
+        captioning = _stage("captioning", model.captioner, model, len(clips), context)
+        messages = [Message(model.captioner.prompt, clip=clip) for clip in clips]
+        stages.append(ask(captioning, messages, context, [answering, *later]))
+        captions = stages[0].items
+        provenance["captioner"] = captioning.speaker.describe() | {"prompt": model.captioner.prompt}
+
+    sent = [None] * len(questions) if model.captioner else clips or [silence()] * len(questions)
+    asked = [at for at, caption in enumerate(captions) if not caption.refusal]
     messages = [
-        Message(_prompt(model.prompt, question, caption), model.system, sent[at] if sent else None)
-        for at, (question, caption) in enumerate(zip(questions, captions, strict=True))
+        Message(
+            _prompt(model.prompt, questions[at], split_reasoning(captions[at].text)[1]),
+            model.system,
+            sent[at],
+        )
+        for at in asked
     ]
-    replies = ask(speaker, messages, context, "answering")
-    stages.append(replies)
-    heard = [clip for at, clip in enumerate(clips or ()) if all(stage.new[at] for stage in stages)]
+    replies = ask(answering, messages, context, later)
+    by_position = dict(zip(asked, replies.items, strict=True))
+    # A question whose caption was refused is refused too.
+    predictions = [_prediction(by_position.get(at, caption)) for at, caption in enumerate(captions)]
+    heard = [
+        clips[at]
+        for at, new in zip(asked, replies.new, strict=True)
+        if clips and new and all(stage.new[at] for stage in stages)
+    ]
     counts = {"replies_cut": sum(reply.cut for reply in replies.items)}
-    return Answers([_prediction(reply) for reply in replies.items], provenance, counts, stages, heard)
+    if stages:
+        counts["captions_cut"] = sum(caption.cut for caption in captions)
+    if clips_cut := sum(reply.clip_cut for reply in (*captions, *replies.items)):
+        counts["clips_cut"] = clips_cut
+    return Answers(predictions, provenance, counts, [*stages, replies], heard)
 
 
-def _speaker(spec: object, model: Prompted, context: Context) -> Speaker:
+def _stage(what: str, spec: object, model: Prompted, requests: int, context: Context) -> Stage:
+    """A part of the model under test. A checkpoint is known by content, an endpoint only by its replies."""
     if isinstance(spec, Generator):
-        return LocalGenerator(spec, model.locate(spec.checkpoint, spec.revision), context)
+        generator = LocalGenerator(spec, model.locate(spec.checkpoint, spec.revision), context)
+        afresh = isinstance(spec, LocalModel) and not spec.cache
+        return Stage(what, generator, model.name, requests, afresh)
     assert isinstance(spec, Endpoint)
-    return ChatEndpoint(spec, context)
+    endpoint = ChatEndpoint(spec, context)
+    afresh = context.uses_baseline or not model.cache
+    spot_checked = not endpoint.may_charge and spec.request.get("temperature") == 0
+    return Stage(what, endpoint, model.name, requests, afresh, spot_checked)
 
 
 def _prompt(template: str, question: Question, caption: str) -> str:
@@ -86,5 +117,7 @@ def _prompt(template: str, question: Question, caption: str) -> str:
 
 
 def _prediction(reply: Reply) -> Prediction:
+    if reply.refusal:
+        return Prediction(refusal=reply.refusal)
     reasoning, final = split_reasoning(reply.text)
     return Prediction(final, f"{reply.reasoning}\n{reasoning}".strip())

@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -17,16 +18,19 @@ import httpx2
 from pydantic import JsonValue
 
 from earmark.errors import EarmarkError, UnreachableError
+from earmark.reasoning.api_key import ApiKey
+from earmark.reasoning.completions import read_refusal, read_reply
 from earmark.reasoning.context import Context
 from earmark.reasoning.pacing import Pacer, retry_after
-from earmark.reasoning.replies import Message, Reply, open_clips
+from earmark.reasoning.replies import Message, Reply
 from earmark.specs.reasoning import Endpoint, check_url
 
 OPENAI = "https://api.openai.com/v1"
 RATE_LIMITED = (418, 429)
 MAX_RETRY_AFTER = 600
 FIRST_CONTACT_ATTEMPTS = 3
-SHORTEST_SECRET = 12  # Keys such as "EMPTY" are placeholders, and may well be a word of a reply.
+# It names JSON, since OpenAI refuses a request for that `response_format` whose messages do not.
+PROBE = Message("Reply with an empty JSON object.")
 
 
 class Retry(Exception):
@@ -51,42 +55,72 @@ class ChatEndpoint:
     def __init__(self, spec: Endpoint, context: Context) -> None:
         self.spec = spec
         self.context = context
+        self.base = spec.url or _default_url()
         try:
-            self.base = spec.url or check_url(os.environ.get("OPENAI_BASE_URL") or OPENAI)
             self.url = httpx2.URL(f"{self.base}/chat/completions")
-        except (ValueError, httpx2.InvalidURL) as error:
+        except httpx2.InvalidURL as error:
             raise EarmarkError(f"{'url' if spec.url else 'OPENAI_BASE_URL'}: {error}") from None
         # OPENAI_API_KEY belongs with OPENAI_BASE_URL. Any other URL gets only a key that is named for it.
-        self.key_variable = spec.api_key_env or (None if spec.url else "OPENAI_API_KEY")
+        self.key = ApiKey(spec.api_key_env or (None if spec.url else "OPENAI_API_KEY"))
+        self._local = on_this_machine(self.url)
         self.name = f"{spec.model} at {self.base}"
         self.identity: JsonValue = [self.base, spec.model, spec.revision, spec.request]
         self._pacer = Pacer(spec.qps)
         self._reached = False
 
+    @property
+    def may_charge(self) -> bool:
+        return not self._local or bool(self.key)
+
     def describe(self) -> dict[str, JsonValue]:
         spec = self.spec
         return {"model": spec.model, "url": self.base, "revision": spec.revision, "request": spec.request}
 
+    def check_access(self, requests: int, *, at_most: bool = False) -> None:
+        if not (self._local or self.context.allow_remote):
+            raise EarmarkError(
+                f"This needs {'up to ' * at_most}{self._bill(requests)}, which is not on this machine and "
+                f"may charge for them. Nothing was sent. Pass {self.context.allow_flag} to send them."
+            )
+        self.key.check()
+        if not self.key and self.key.variable and (self.spec.api_key_env or not self._local):
+            raise EarmarkError(f"Set {self.key.variable} to the key for {self.name}.")
+
+    def probe(self) -> None:
+        """Send one short request, which shows a retired model, a wrong key or a field that is refused."""
+        if not self._reached:
+            self._send([PROBE], lambda position, reply: None, purpose=", to check that it answers")
+
     def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
-        local = on_this_machine(self.url)
-        if not local:
-            self._seek_consent(len(messages))
-        key = self._key()
-        if not key and self.key_variable and (self.spec.api_key_env or not local):
-            raise EarmarkError(f"Set {self.key_variable} to the key for {self.name}.")
-        open_clips(messages)
-        client = httpx2.Client(
-            headers={"Authorization": f"Bearer {key}"} if key else {},
+        if clips := [message.clip for message in messages if message.clip]:
+            from earmark.reasoning.clips import check_clips  # A judge needs no decoder.
+
+            check_clips(clips)
+        started = time.perf_counter()
+        self._send(messages, keep)
+        return time.perf_counter() - started
+
+    def _bill(self, requests: int) -> str:
+        return f"{requests:,} request{'s' * (requests != 1)} to {self.name}"
+
+    def _send(
+        self, messages: Sequence[Message], keep: Callable[[int, Reply], None], purpose: str = ""
+    ) -> None:
+        if not self._local:
+            self.context.announce(f"Sending {self._bill(len(messages))}{purpose}.")
+        connect = partial(
+            httpx2.Client,
             timeout=self.spec.timeout,
             limits=httpx2.Limits(max_connections=None),
             follow_redirects=False,
-            trust_env=not local,  # A proxy would take a request for this machine elsewhere.
+            trust_env=not self._local,  # A proxy would take a request for this machine elsewhere.
         )
-        keeping, started = Lock(), time.perf_counter()
+        client, keeping = self.key.shield(connect), Lock()
+        self._pacer.stopped.clear()
 
         def work(position: int) -> None:
             try:
-                if reply := self._obtain(client, messages[position]):
+                if reply := self.key.shield(partial(self._obtain, client, messages[position])):
                     with keeping:
                         keep(position, reply)
             except BaseException:
@@ -101,32 +135,13 @@ class ChatEndpoint:
             except BaseException:
                 self._pacer.stopped.set()
                 raise
-        return time.perf_counter() - started
-
-    def _seek_consent(self, requests: int) -> None:
-        bill = f"{requests:,} request{'s' * (requests != 1)} to {self.name}"
-        if not self.context.allow_remote:
-            raise EarmarkError(
-                f"This needs {bill}, which is not on this machine and may charge for them. "
-                f"Nothing was sent. Pass {self.context.allow_flag} to send them."
-            )
-        self.context.announce(f"Sending {bill}.")
-
-    def _key(self) -> str:
-        key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
-        if not (key.isascii() and key.isprintable()):
-            raise EarmarkError(f"{self.key_variable} holds characters that no key has.")
-        return key
-
-    def _hide_key(self, text: str) -> str:
-        key = self._key()
-        return text.replace(key, "[key]") if len(key) >= SHORTEST_SECRET else text
 
     def _obtain(self, client: httpx2.Client, message: Message) -> Reply | None:
-        """None if the work was stopped first."""
+        """The reply, after as many attempts as it takes. None if the work was stopped first."""
         if self._pacer.stopped.is_set():
             return None
-        body = json.dumps({**self.spec.request, "model": self.spec.model, "messages": _chat(message)})
+        turns = _chat(message, self.spec.audio_encoding)
+        body = json.dumps({**self.spec.request, "model": self.spec.model, "messages": turns})
         attempt = 0
         while self._pacer.take_turn():
             attempt += 1
@@ -135,10 +150,9 @@ class ChatEndpoint:
             except Retry as fault:
                 if attempt == self.spec.retries:
                     raise EarmarkError(
-                        f"{self.name} failed {attempt} times on one request, last with {fault}. "
-                        "Finished requests are cached: run again to go on."
+                        f"{self.name} failed {attempt} times on one request, last with {fault}."
                     ) from None
-                wait = self.spec.retry_interval * min(attempt, 5) if fault.wait is None else fault.wait
+                wait = max(self.spec.retry_interval * min(attempt, 5), fault.wait or 0)
                 if fault.everyone:
                     self._pacer.hold(wait)
                 else:
@@ -146,67 +160,76 @@ class ChatEndpoint:
         return None
 
     def _attempt(self, client: httpx2.Client, body: str, message: Message, attempt: int) -> Reply:
+        headers = {"Content-Type": "application/json", **self.key.header()}
         try:
-            response = client.post(self.url, content=body, headers={"Content-Type": "application/json"})
+            response = client.post(self.url, content=body, headers=headers)
         except httpx2.RequestError as error:
-            reason = f"{type(error).__name__}: {self._hide_key(str(error))}"
+            reason = f"{type(error).__name__}: {error}"
             absent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout) and not self._reached
             if absent and attempt == min(FIRST_CONTACT_ATTEMPTS, self.spec.retries):
                 raise UnreachableError(f"Cannot reach {self.name} ({reason}). Is it running?") from None
             raise Retry(reason) from None
         self._reached = True
         if not response.is_success:
+            if refusal := read_refusal(response):
+                return Reply("", refusal=self._quote(refusal))
             raise self._failure(response)
         try:
-            text, reasoning, cut = _parse(response.json())
-            message.check(text := self._hide_key(text))
+            reply = read_reply(response)
+            if reply.refusal:
+                return Reply("", refusal=self._quote(reply.refusal))
+            message.check(text := self.key.hide_in_reply(reply.text))
         except ValueError as error:
-            raise Retry(f"a malformed reply ({error})") from None
-        return Reply(text, self._hide_key(reasoning), cut)
+            raise Retry(f"an unusable reply ({self._quote(str(error))})") from None
+        return Reply(text, self.key.hide_in_reply(reply.reasoning), reply.cut)
+
+    def _quote(self, said: str) -> str:
+        """A server's words as one short line, without the key or control characters."""
+        line = " ".join(self.key.hide_in_error(said).split())[:300]
+        return "".join(filter(str.isprintable, line)) or "(nothing)"
 
     def _failure(self, response: httpx2.Response) -> Exception:
-        status = response.status_code
+        status, said = response.status_code, response.text
         if status in (401, 403):  # The body tends to quote part of the key.
-            fix = (
-                f"Check {self.key_variable}"
-                if self.key_variable
-                else "Name its key's variable in api_key_env"
-            )
+            variable = self.key.variable
+            fix = f"Check {variable}" if variable else "Name its key's variable in api_key_env"
             return EarmarkError(f"{self.name} refused access with status {status}. {fix}.")
         if 300 <= status < 400:
             return EarmarkError(f"{self.name} redirects elsewhere. Give the final URL: a key never follows.")
-        said = self._hide_key(response.text.replace("\\/", "/"))
-        reason = f"status {status}: {' '.join(said.split())[:300]!r}"
+        reason = f"status {status}: {self._quote(said)!r}"
         if "insufficient_quota" in said or not (status >= 500 or status in (408, *RATE_LIMITED)):
-            return EarmarkError(f"{self.name} rejected a request with {reason}.")
-        wait = retry_after(response.headers.get("Retry-After", ""))
+            return EarmarkError(f"{self.name} rejected a request with {reason}.{self._advice(said)}")
+        wait = retry_after(response.headers.get("Retry-After", ""), said)
         if wait is not None and wait > MAX_RETRY_AFTER:
             return EarmarkError(
                 f"{self.name} asks for a wait of {wait:.0f} s, with {reason}. Run again later."
             )
         return Retry(reason, wait=wait, everyone=wait is not None or status in RATE_LIMITED)
 
+    def _advice(self, said: str) -> str:
+        if "temperature" in said and "temperature" in self.spec.request:
+            return f" To send no temperature, use {self.context.request_setting}."
+        if "stream" in said and not self.spec.request.get("stream"):
+            return " If it only streams, add `stream: true` to `request`."
+        return ""
 
-def _chat(message: Message) -> list[dict[str, Any]]:
+
+def _default_url() -> str:
+    """OPENAI_BASE_URL, or OpenAI's. A URL that is refused may hold a secret, so no frame keeps it."""
+    try:
+        return check_url(os.environ.get("OPENAI_BASE_URL") or OPENAI)
+    except ValueError as error:
+        reason = str(error)
+    raise EarmarkError(f"OPENAI_BASE_URL: {reason}")
+
+
+def _chat(message: Message, audio_encoding: str) -> list[dict[str, Any]]:
     content: Any = message.text
     if message.clip:
-        from earmark.reasoning.wav import as_wav  # A judge needs no decoder.
+        from earmark.reasoning.clips import as_wav
 
-        audio = {"data": base64.b64encode(as_wav(message.clip)).decode(), "format": "wav"}
+        prefix = "data:;base64," if audio_encoding == "data-url" else ""
+        audio = {"data": prefix + base64.b64encode(as_wav(message.clip)).decode(), "format": "wav"}
         content = [{"type": "input_audio", "input_audio": audio}, {"type": "text", "text": message.text}]
     system = [{"role": "system", "content": message.system}] if message.system else []
     return [*system, {"role": "user", "content": content}]
-
-
-def _parse(body: object) -> Reply:
-    match body:
-        case {"choices": [{"message": dict(message)} as choice, *_]}:
-            ending = choice.get("finish_reason")
-            text = message.get("content") or message.get("refusal") or ""
-            reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
-            # A model may run out of tokens or be filtered. Otherwise, no content is the server's fault.
-            explained = message.get("content") == "" or ending in ("length", "content_filter")
-            usable = (text or reasoning or explained) and ending != "error"
-            if usable and isinstance(text, str) and isinstance(reasoning, str):
-                return Reply(text, reasoning, ending == "length")
-    raise ValueError("no message in it")

@@ -9,17 +9,21 @@ from pydantic import JsonValue
 from earmark.data import audio
 from earmark.encoders.identity import version, weights
 from earmark.errors import EarmarkError, suggest
+from earmark.reasoning.clips import check_clips
 from earmark.reasoning.context import Context
-from earmark.reasoning.replies import Message, Reply, open_clips
+from earmark.reasoning.replies import Message, Reply
 from earmark.specs.model import Checkpoint
 from earmark.specs.reasoning import Generator
 
 
 class LocalGenerator:
+    may_charge = False
+
     def __init__(self, spec: Generator, checkpoint: Checkpoint, context: Context) -> None:
         self.spec = spec
         self.checkpoint = checkpoint
         self.context = context
+        self.name = spec.checkpoint
         self.identity: JsonValue = [
             *(weights(checkpoint), spec.model_class, spec.max_new_tokens),
             *(context.precision, version("transformers")),
@@ -34,11 +38,18 @@ class LocalGenerator:
             "transformers": version("transformers"),
         }
 
+    def check_access(self, requests: int, *, at_most: bool = False) -> None:
+        """A model in this process needs neither consent nor a key."""
+
+    def probe(self) -> None:
+        """Load all but the weights, which may not fit in memory beside those of an earlier stage."""
+        self._class_and_processor()
+
     def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
         import torch
         from transformers.utils import logging
 
-        open_clips(messages)
+        check_clips([message.clip for message in messages if message.clip])
         model, processor = self._load(listens=any(message.clip for message in messages))
         write = self._transcribe if model.config.model_type == "whisper" else self._chat
         verbosity, started = logging.get_verbosity(), time.perf_counter()
@@ -53,10 +64,20 @@ class LocalGenerator:
 
     def _load(self, listens: bool) -> tuple[Any, Any]:
         import torch
+
+        from earmark.encoders.checkpoints import load_model
+        from earmark.encoders.contract import Runtime
+
+        cls, processor = self._class_and_processor()
+        if listens and not hasattr(processor, "feature_extractor"):
+            raise EarmarkError(f"{self.spec.checkpoint} takes no audio. Give it a `captioner`.")
+        runtime = Runtime(torch.device(self.context.device()), getattr(torch, self.context.precision))
+        return load_model(cls, self.checkpoint, runtime), processor
+
+    def _class_and_processor(self) -> tuple[Any, Any]:
         import transformers
 
-        from earmark.encoders.checkpoints import load_model, load_processor
-        from earmark.encoders.contract import Runtime
+        from earmark.encoders.checkpoints import load_processor
 
         config = load_processor(transformers.AutoConfig, self.checkpoint)
         name = self.spec.model_class or next(iter(config.architectures or ()), "")
@@ -66,11 +87,7 @@ class LocalGenerator:
                 f"{self.spec.checkpoint} loads as {name!r}, which is no transformers class that writes text. "
                 f"Name one in `model_class`.{'' if cls else suggest(name, dir(transformers))}"
             )
-        processor = load_processor(transformers.AutoProcessor, self.checkpoint)
-        if listens and not hasattr(processor, "feature_extractor"):
-            raise EarmarkError(f"{self.spec.checkpoint} takes no audio. Give it a `captioner`.")
-        runtime = Runtime(torch.device(self.context.device()), getattr(torch, self.context.precision))
-        return load_model(cls, self.checkpoint, runtime), processor
+        return cls, load_processor(transformers.AutoProcessor, self.checkpoint)
 
     def _transcribe(self, model: Any, processor: Any, message: Message) -> Reply:
         if message.clip is None:
@@ -99,6 +116,7 @@ class LocalGenerator:
         inputs = processor.apply_chat_template(
             turns, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
         )
+        clip_cut = bool(message.clip) and _cuts(processor.feature_extractor, inputs, len(samples))
         inputs = {
             name: value.to(model.device, model.dtype if value.is_floating_point() else None)
             for name, value in inputs.items()
@@ -107,8 +125,18 @@ class LocalGenerator:
         if not model.config.is_encoder_decoder:
             tokens = tokens[inputs["input_ids"].shape[1] :]
         text = processor.decode(tokens, skip_special_tokens=True)
-        return Reply(text, cut=len(tokens) >= self.spec.max_new_tokens)
+        return Reply(text, cut=len(tokens) >= self.spec.max_new_tokens, clip_cut=clip_cut)
 
     def _generate(self, model: Any, inputs: Any, **options: str) -> Any:
         limit = self.spec.max_new_tokens
         return model.generate(**inputs, **options, do_sample=False, num_beams=1, max_new_tokens=limit)[0]
+
+
+def _cuts(extractor: Any, inputs: Any, samples: int) -> bool:
+    """Whether the features cover less than the clip. Whisper's extractor drops what is beyond its window."""
+    from transformers import WhisperFeatureExtractor
+
+    if not isinstance(extractor, WhisperFeatureExtractor):
+        return False
+    frames = inputs["input_features"].numel() // extractor.feature_size
+    return bool(samples > (frames + 1) * extractor.hop_length)

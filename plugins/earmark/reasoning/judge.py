@@ -13,12 +13,13 @@ from pydantic import JsonValue
 
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
+from earmark.reasoning.asking import Stage, ask
 from earmark.reasoning.context import Context
 from earmark.reasoning.endpoint import ChatEndpoint
 from earmark.reasoning.marks import Mark, Marks
 from earmark.reasoning.matching import split_reasoning
 from earmark.reasoning.questions import Criterion
-from earmark.reasoning.replies import Message, ask, fill
+from earmark.reasoning.replies import Message, Reply, fill
 from earmark.specs.reasoning import Judge, check_template
 
 RATERS = 5
@@ -54,6 +55,11 @@ class Panel:
         self.prompt = _read_prompt(spec)
         self.fresh: set[str] = set()
         """The ids for which a request was made in this run."""
+        self.computed = self.reused = 0
+        """How many ratings were asked for, and how many came from earlier runs."""
+
+    def stage(self, questions: int) -> Stage:
+        return Stage("judging", self.endpoint, self.spec.model, questions * RATERS)
 
     def setup(self) -> dict[str, JsonValue]:
         """What must be equal for two sets of ratings to be comparable."""
@@ -73,18 +79,17 @@ class Panel:
         }
 
     def rate(self, marks: Marks) -> Marks:
-        """A wrong answer, or a right one whose reasoning is missing, keeps its 0 and costs nothing."""
+        """Rate each right answer that has reasoning. The others keep their 0 and cost nothing."""
         due = [item for item in marks.items if item.correct and item.prediction.reasoning is not None]
         messages = [
             replace(once, repeat=rater) for once in map(self._message, due) for rater in range(RATERS)
         ]
-        replies = ask(self.endpoint, messages, self.context, "judging")
+        replies = ask(self.stage(len(due)), messages, self.context)
+        self.computed, self.reused = replies.computed, replies.reused
         rated = {}
         for position, item in enumerate(due):
             own = slice(position * RATERS, (position + 1) * RATERS)
-            texts = tuple(reply.text for reply in replies.items[own])
-            middle = sorted(read_rating(item.question.rubric, text) for text in texts)[1:-1]
-            rated[item.question.id] = replace(item, rating=fmean(middle), judge_replies=texts)
+            rated[item.question.id] = _rated(item, replies.items[own])
             if any(replies.new[own]):
                 self.fresh.add(item.question.id)
         return Marks([rated.get(item.question.id, item) for item in marks.items], judged=True)
@@ -105,6 +110,15 @@ class Panel:
             prediction=quote(item.prediction.answer),
         )
         return Message(text, SYSTEM, check=partial(read_rating, question.rubric))
+
+
+def _rated(item: Mark, replies: Sequence[Reply]) -> Mark:
+    """The mean without the highest and lowest rating. Requests that the judge refused give no rating."""
+    texts = tuple(reply.text for reply in replies if not reply.refusal)
+    if not texts:
+        return replace(item, judge_refusal=replies[0].refusal)
+    ratings = sorted(read_rating(item.question.rubric, text) for text in texts)
+    return replace(item, rating=fmean(ratings[1:-1] or ratings), judge_replies=texts)
 
 
 def read_rating(rubric: Sequence[Criterion], reply: str) -> float:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from earmark.reasoning.matching import extract, official
+from earmark.errors import some
+from earmark.reasoning.matching import extract, official, strict
 from earmark.reasoning.predictions import Prediction
 from earmark.reasoning.questions import BREAKDOWNS, Question
 from earmark.reasoning.rows import Row
@@ -17,11 +18,12 @@ class Mark:
     question: Question
     prediction: Prediction
     correct: bool
-    """By the official rule."""
+    """By the key's rule."""
     chosen: str | None
     """The choice that the reply names, if it can be read."""
     rating: float = 0.0
     judge_replies: tuple[str, ...] = ()
+    judge_refusal: str | None = None
 
     def value(self, metric: str) -> float:
         if metric == "accuracy":
@@ -33,11 +35,12 @@ class Mark:
         return {"score": self.value(metric), "correct": self.correct, "raw_responses": self.judge_replies}
 
 
-def mark(question: Question, prediction: Prediction) -> Mark:
+def mark(question: Question, prediction: Prediction, official_rule: bool) -> Mark:
     answer = prediction.answer or ""
     position = extract(answer, question.choices)
     chosen = None if position is None else question.choices[position]
-    return Mark(question, prediction, official(answer, question.answer, question.choices), chosen)
+    rule = official if official_rule else strict
+    return Mark(question, prediction, rule(answer, question.answer, question.choices), chosen)
 
 
 @dataclass(frozen=True)
@@ -67,15 +70,31 @@ class Marks:
 
     def counts(self) -> Mapping[str, int]:
         answered = [item for item in self.items if item.prediction.answer is not None]
+        refused = sum(bool(item.prediction.refusal) for item in self.items)
         counts = {
             "total": len(self.items),
-            "missing": len(self.items) - len(answered),
+            "missing": len(self.items) - len(answered) - refused,
+            "refused": refused,
             "unreadable": sum(item.chosen is None for item in answered),
         }
         if self.judged:
             counts["judged"] = sum(bool(item.judge_replies) for item in answered)
             counts["missing_reasoning"] = sum(not item.prediction.reasoning for item in answered)
+            counts["judge_refused"] = sum(bool(item.judge_refusal) for item in answered)
         return counts
+
+    def notes(self) -> list[str]:
+        """Which questions score 0 because the model or the judge refused them."""
+        refusals = {
+            "The model": {item.question.id: item.prediction.refusal for item in self.items},
+            "The judge": {item.question.id: item.judge_refusal for item in self.items},
+        }
+        return [
+            f"{who} refused {len(names):,} of {len(self.items):,} questions, which score 0: "
+            f"{some(map(repr, names))}. The first reason: {reasons[names[0]]}"
+            for who, reasons in refusals.items()
+            if (names := [name for name, reason in reasons.items() if reason])
+        ]
 
 
 def _estimate(marks: Sequence[Mark], metric: str) -> Estimate:

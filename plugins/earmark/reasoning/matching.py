@@ -1,4 +1,4 @@
-"""Two ways to mark a reply: MMAR's official rule, and reading which choice it names."""
+"""Ways to mark a reply: MMAR's official rule, a strict form of it, and reading which choice it names."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _LEAD_IN = re.compile(
 )
 # "b", "(B)", "Option B", "B. Rain" and "B - Rain", but neither "A dog" nor "B-flat".
 _LETTER = re.compile(
-    r"[\s*_`\"'(\[:]*(?:(?:option|choice) \(?)?([a-z])"
+    r"[\s*_`\"'(\[:]*(?:(?:option|choice) \(?)?([a-z])(?![#♭+])"
     r"(?:[*_`\"']*(?:[)\]]|[.:,](?!\w)| [-(]|\n| (?:because|since)\b)|[\W_]*$)",
     re.IGNORECASE,
 )
@@ -27,6 +27,14 @@ _NAMED_LETTER = re.compile(r"\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b|\(([A-Z])\)")
 _ALSO_LETTER = re.compile(r"\W*(?:(?:or|and)\W+)?[A-Z](?:[.,)]|\s*$| (?:or|and) )")
 # Signs, sharps and decimal points tell choices apart, and Chinese is written without spaces.
 _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[#♯♭+]*")
+# "B flat", "A-flat" and "A flat major" name notes. "A flat tone" does not.
+_AFTER_NOTE = r"(?:(?<=\b[A-G])-|(?<=\b[B-G]) |(?<=\bA) (?=\w+(?: (?:major|minor|is|or|and)\b|(?![ -]?\w))))"
+_SPELLINGS = [
+    (re.compile(r"(?<!\w)(?:[\u2212\u2013]|[Mm]inus )(?=\d)"), "-"),
+    (re.compile(r"(?<=\d)\.0+(?!\.?\d)"), ""),
+    (re.compile(rf"♯|{_AFTER_NOTE}sharp\b", re.IGNORECASE), "#"),
+    (re.compile(rf"{_AFTER_NOTE}flat\b", re.IGNORECASE), "♭"),
+]
 _NEGATED = re.compile(r" (?:not|\w+n t|neither|nor|never|rather than|instead of)(?: be)?(?: an?| the)? $")
 
 
@@ -39,6 +47,23 @@ def official(prediction: str, answer: str, choices: Sequence[str]) -> bool:
     """Right when it has every word of the answer, and no word that only wrong choices have."""
     given, wanted = words(prediction), words(answer)
     return bool(given) and wanted <= given and all(given & words(choice) <= wanted for choice in choices)
+
+
+def ambiguous(answer: str, choices: Sequence[str]) -> bool:
+    """Whether the official rule accepts a wrong choice."""
+    return sum(official(choice, answer, choices) for choice in choices) > 1
+
+
+def strict(prediction: str, answer: str, choices: Sequence[str]) -> bool:
+    """Right by the official rule, and not wrong by what that overlooks: signs, word order and denial."""
+    if not official(prediction, answer, choices):
+        return False
+    if ambiguous(answer, choices):
+        return extract(prediction, choices) == choices.index(answer)
+    text, wanted = _normalized(prediction), _normalized(answer)
+    if _spaced(wanted) in _spaced(text):
+        return bool(_mentioned(text, [wanted]))
+    return set(_spaced(wanted).split()) <= set(_spaced(text).split())
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:
@@ -58,8 +83,8 @@ def has_think_tags(reply: str) -> bool:
 
 def extract(reply: str, choices: Sequence[str]) -> int | None:
     """The position of the one choice that a reply names, or None. It never sees which is right."""
-    text = unicodedata.normalize("NFKC", split_reasoning(reply)[1])
-    choices = [unicodedata.normalize("NFKC", choice) for choice in choices]
+    text = _normalized(split_reasoning(reply)[1])
+    choices = [_normalized(choice) for choice in choices]
     if (whole := _equal(text, choices)) is not None:
         return whole
     if boxed := _BOXED.findall(text):
@@ -70,6 +95,14 @@ def extract(reply: str, choices: Sequence[str]) -> int | None:
         if named := _named(part.strip(), choices):
             return named.pop() if len(named) == 1 else None
     return None
+
+
+def _normalized(text: str) -> str:
+    """One spelling for each character, and for minus signs, whole numbers, sharps and flats."""
+    text = unicodedata.normalize("NFKC", text)
+    for spelling, sign in _SPELLINGS:
+        text = spelling.sub(sign, text)
+    return text
 
 
 def _named(text: str, choices: Sequence[str]) -> set[int]:
@@ -105,6 +138,7 @@ def _equal(text: str, choices: Sequence[str]) -> int | None:
 
 def _mentioned(text: str, choices: Sequence[str]) -> set[int]:
     """The choices whose words come in order and are not denied. "Very loud" does not also name "Loud"."""
+    written = text.casefold()
     text = rest = _spaced(text)
     phrases = [_spaced(choice) for choice in choices]
     found = set()
@@ -114,7 +148,18 @@ def _mentioned(text: str, choices: Sequence[str]) -> set[int]:
             if not _NEGATED.search(text, max(0, start - 30), start + 1):
                 found.add(phrase)
         rest = rest.replace(phrase, f" {'_' * (len(phrase) - 2)} ")
-    return {position for position, phrase in enumerate(phrases) if phrase in found}
+    named = set()
+    for phrase in found:
+        # Choices such as "<5 s" and ">5 s" have the same words, and differ only as they are written.
+        alike = {at: choices[at].casefold() for at, other in enumerate(phrases) if other == phrase}
+        quoted = {at: choice for at, choice in alike.items() if choice in written}
+        longest = {
+            at
+            for at, choice in quoted.items()
+            if all(it == choice or choice not in it for it in quoted.values())
+        }
+        named |= longest or set(alike)
+    return named
 
 
 @lru_cache(maxsize=64)

@@ -7,12 +7,11 @@ from pathlib import Path
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.reasoning.questions import Key
-from earmark.reasoning.rows import Row, read_rows
+from earmark.reasoning.rows import Row, RowFile, read_rows
 
 SOURCE = "MMAR (for other questions, pass --meta FILE)"
 QUESTIONS = 1000
-# Of the key that tasks/reasoning/MMAR.yaml pins: what the accuracies depend on, and what else a judge sees.
-MARKING_DIGEST = "037fb4758bd6f88973ccee3ca47dc599"
+# Of the key that tasks/reasoning/MMAR.yaml pins: what a judge sees beside the answer.
 JUDGING_DIGEST = "b4084c9759cdcfd9f0d1e9252ea611e8"
 # The position of the right choice, where MMAR's first key had an answer that no choice matches.
 CORRECTED = {
@@ -53,9 +52,8 @@ def _verified_copy(submitted: Mapping[str, Row], judged: bool) -> Key | None:
             name: submitted[name] | {"answer": submitted[name]["choices"][position]}
             for name, position in CORRECTED.items()
         }
-        key = Key({**submitted, **corrected}, SOURCE, judged=judged)
-        marking = digest_json([(item.id, item.choices, item.answer, item.tags) for item in key.items])
+        key = Key(RowFile({**submitted, **corrected}, []), SOURCE, judged=judged)
         judging = digest_json([(item.text, item.reference, item.rubric) for item in key.items])
-        if marking == MARKING_DIGEST and (not judged or judging == JUDGING_DIGEST):
+        if key.is_mmar and (not judged or judging == JUDGING_DIGEST):
             return key
     return None

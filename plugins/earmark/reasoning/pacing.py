@@ -1,5 +1,6 @@
 """Spaces out the requests of many threads."""
 
+import re
 import time
 from email.utils import parsedate_to_datetime
 from threading import Event, Lock
@@ -29,8 +30,10 @@ class Pacer:
             self._held = max(self._held, time.monotonic() + seconds)
 
 
-def retry_after(header: str) -> float | None:
-    """The wait that a Retry-After header asks for, in seconds or until a date."""
+def retry_after(header: str, body: str) -> float | None:
+    """The wait that a server asks for: in a Retry-After header, or in Google's `retryDelay` in the body."""
+    if not header and (delay := re.search(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"', body)):
+        return float(delay[1])
     try:
         return max(0.0, float(header))
     except ValueError:

@@ -1,13 +1,12 @@
 """A model's answers, and files of them."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.errors import EarmarkError, some
-from earmark.reasoning.matching import has_think_tags
+from earmark.errors import some
+from earmark.reasoning.matching import has_think_tags, split_reasoning
 from earmark.reasoning.questions import Key
-from earmark.reasoning.rows import Row, as_text
+from earmark.reasoning.rows import Fault, Row, RowFile, as_text, refuse
 
 # MMAR's name, the one that it had until February 2026, and MMAU's.
 ANSWER_FIELDS = ("answer_prediction", "model_prediction", "model_output")
@@ -17,28 +16,41 @@ REASONING_FIELD = "thinking_prediction"
 class Prediction(NamedTuple):
     answer: str | None = None
     reasoning: str | None = None
+    refusal: str | None = None
+    """Why the model or its content filter gave no answer."""
 
     def as_row(self) -> Row:
-        return {REASONING_FIELD: self.reasoning, ANSWER_FIELDS[0]: self.answer}
+        row = {REASONING_FIELD: self.reasoning, ANSWER_FIELDS[0]: self.answer}
+        return row | {"refusal": self.refusal} if self.refusal else row
 
 
-def match_up(rows: Mapping[str, Row], key: Key, file: Path) -> list[Prediction]:
+def match_up(submitted: RowFile, key: Key, file: Path) -> list[Prediction]:
     """One prediction for each question. Nothing else in the rows is read, least of all a gold answer."""
-    if unknown := [repr(name) for name in rows if name not in key.rows]:
-        raise EarmarkError(f"{file} has ids that are not in {key.source}: {some(unknown)}.")
+    rows, faults = submitted.rows, list(submitted.faults)
     fields = dict.fromkeys(field for row in rows.values() for field in row)
     field = next((field for field in ANSWER_FIELDS if field in fields), ANSWER_FIELDS[0])
     for needed in [field, *[REASONING_FIELD] * key.judged]:
         if needed not in fields:
-            raise EarmarkError(f"No row of {file} has `{needed}`, only {some(map(repr, fields), 20)}.")
+            faults.append(Fault("every row", f"there is no `{needed}`, only {some(map(repr, fields), 20)}."))
+    for name, row in rows.items():
+        if name not in key.rows:
+            faults.append(Fault(repr(name), f"the id is not in {key.source}."))
+        faults += [
+            Fault(repr(name), f"`{each}` must be one text, not a list or an object.")
+            for each in (field, REASONING_FIELD)
+            if isinstance(row.get(each), list | dict)
+        ]
+    refuse(file, faults)
+    return [_prediction(rows.get(name, {}), field, key.official_rule) for name in key.names]
 
-    def text(name: str, field: str) -> str | None:
-        value = rows.get(name, {}).get(field)
-        if isinstance(value, list | dict):
-            raise EarmarkError(f"{file}, id {name!r}: `{field}` must be one text, not a list or an object.")
-        return as_text(value)
 
-    return [Prediction(text(name, field), text(name, REASONING_FIELD)) for name in key.names]
+def _prediction(row: Row, field: str, official_rule: bool) -> Prediction:
+    """A row's prediction. MMAR's script marks think tags as part of the answer, so its rule keeps them."""
+    answer, reasoning = as_text(row.get(field)), as_text(row.get(REASONING_FIELD))
+    if answer and has_think_tags(answer) and not official_rule:
+        thoughts, answer = split_reasoning(answer)
+        reasoning = reasoning or thoughts
+    return Prediction(answer, reasoning)
 
 
 def notes_on(predictions: list[Prediction]) -> list[str]:

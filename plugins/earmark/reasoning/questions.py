@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from earmark.errors import EarmarkError, some
+from earmark.errors import some
 from earmark.files import digest_json
-from earmark.reasoning.matching import LETTERS, official, words
-from earmark.reasoning.rows import Row, as_text
+from earmark.reasoning.matching import LETTERS, ambiguous, words
+from earmark.reasoning.rows import Fault, Row, RowFile, as_text, refuse
 
 AUDIO_FIELDS = ("audio_path", "audio_id")
 BREAKDOWNS = ("modality", "task", "category", "sub-category", "difficulty")
-MAX_FAULTS = 20
+MAX_NAMED = 20
+# Of the key that tasks/reasoning/MMAR.yaml pins: all that its accuracies depend on.
+MMAR_DIGEST = "037fb4758bd6f88973ccee3ca47dc599"
 
 
 class Criterion(NamedTuple):
@@ -36,30 +38,26 @@ class Question:
     """The key's own reasoning. Like the rubric, it is read only for a judge."""
     rubric: tuple[Criterion, ...] = ()
 
-    @property
-    def ambiguous(self) -> bool:
-        """Whether the official rule accepts a wrong choice."""
-        return sum(official(choice, self.answer, self.choices) for choice in self.choices) > 1
-
 
 class Key:
     """Questions in the order of their ids, so that results pair up however the file is sorted."""
 
-    def __init__(self, rows: Mapping[str, Row], source: str, *, judged: bool) -> None:
-        self.rows = rows
+    def __init__(self, file: RowFile, source: str, *, judged: bool, official_rule: bool = False) -> None:
+        self.rows = file.rows
         self.source = source
         self.judged = judged
         self.items: list[Question] = []
-        faults = []
-        for name in sorted(rows):
+        faults = list(file.faults)
+        for name in sorted(self.rows):
             try:
-                self.items.append(_question(name, rows[name], judged))
+                self.items.append(_question(name, self.rows[name], judged))
             except ValueError as fault:
-                faults.append(f"  {name!r}: {fault}")
-        if faults:
-            more = [f"  and {len(faults) - MAX_FAULTS} more."] * (len(faults) > MAX_FAULTS)
-            heading = f"{source} has faulty questions. Correct or remove them:"
-            raise EarmarkError("\n".join([heading, *faults[:MAX_FAULTS], *more, *self.notes]))
+                faults.append(Fault(repr(name), str(fault)))
+        refuse(source, faults)
+        marked = [(item.id, item.choices, item.answer, item.tags) for item in self.items]
+        self.is_mmar = digest_json(marked) == MMAR_DIGEST
+        self.official_rule = official_rule or self.is_mmar
+        """Whether replies are marked by MMAR's rule as it is, and not by its strict form."""
 
     @property
     def names(self) -> list[str]:
@@ -70,13 +68,18 @@ class Key:
         return [item.tags.get("category", "all") for item in self.items]
 
     @cached_property
+    def ambiguous(self) -> list[str]:
+        """The questions on which the official rule accepts a wrong choice."""
+        return [item.id for item in self.items if ambiguous(item.answer, item.choices)]
+
+    @cached_property
     def notes(self) -> list[str]:
         """Findings that do not stop a run."""
-        if not (names := [repr(item.id) for item in self.items if item.ambiguous]):
+        if not (self.official_rule and (names := list(map(repr, self.ambiguous)))):
             return []
         return [
-            f"The official rule ignores word order, so it accepts a wrong choice on {len(names)} of the "
-            f"questions; accuracy_extracted does not: {some(names, MAX_FAULTS)}."
+            f"The official rule ignores word order and signs, so it accepts a wrong choice on {len(names)} "
+            f"of the questions; accuracy_extracted does not: {some(names, MAX_NAMED)}."
         ]
 
     @cached_property

@@ -1,17 +1,13 @@
-"""Messages to a model, and the cache that makes each one a one-time cost."""
+"""Messages to a model, its replies, and what every kind of model offers."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from filelock import FileLock
 from pydantic import JsonValue
 
 from earmark.data.clips import Clip
-from earmark.errors import WriteError
-from earmark.files import digest_json, write_atomically
-from earmark.reasoning.context import Context
+from earmark.files import digest_json
 from earmark.specs.reasoning import PLACEHOLDER
 
 
@@ -21,6 +17,10 @@ class Reply(NamedTuple):
     """From the API's own field for it."""
     cut: bool = False
     """Whether it ended at the limit on tokens."""
+    refusal: str | None = None
+    """Why the model or its content filter gave no reply."""
+    clip_cut: bool = False
+    """Whether the model is known to have heard only the start of the clip."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,20 @@ class Message:
 class Speaker(Protocol):
     """A model that replies to messages."""
 
+    name: str
     identity: JsonValue
-    """All that can change a reply, beside the message."""
+    """All that is known to change a reply, beside the message."""
+
+    @property
+    def may_charge(self) -> bool: ...
 
     def describe(self) -> dict[str, JsonValue]: ...
+
+    def check_access(self, requests: int, *, at_most: bool = False) -> None:
+        """Raise if this many requests lack the user's consent or a key. Nothing is sent."""
+
+    def probe(self) -> None:
+        """Raise if the model cannot reply at all, at the least cost that shows it."""
 
     def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
         """Call `keep` with each message's position and reply as soon as it is there, from any thread.
@@ -52,51 +62,6 @@ class Speaker(Protocol):
         """
 
 
-class Replies(NamedTuple):
-    items: list[Reply]
-    new: list[bool]
-    """Whether each was obtained in this run."""
-    seconds: float
-    """What the new ones took."""
-
-
 def fill(template: str, **values: str) -> str:
-    """In one pass, so that braces in a value stay text."""
+    """Replace a prompt's placeholders, in one pass, so that braces in a value stay text."""
     return PLACEHOLDER.sub(lambda found: values[found[1]], template)
-
-
-def open_clips(messages: Sequence[Message]) -> None:
-    """Fetch the audio, or find it missing, before a model is loaded or a request is paid for."""
-    for message in messages:
-        if message.clip:
-            message.clip.open().close()
-
-
-def ask(speaker: Speaker, messages: Sequence[Message], context: Context, what: str) -> Replies:
-    folder = context.cache / "reasoning" / "replies" / digest_json(speaker.identity)
-    digests = [message.digest() for message in messages]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WriteError(f"Cannot write {folder}: {error.strerror}.") from error
-
-    # Processes take turns with a model, so they neither pay twice for a reply nor add up their rates.
-    with FileLock(folder / ".lock"):
-        known: dict[str, Reply] = {}
-        wanted: dict[str, Message] = {}
-        for digest, message in zip(digests, messages, strict=True):
-            try:
-                known[digest] = Reply(**json.loads((folder / f"{digest}.json").read_bytes()))
-                message.check(known[digest].text)
-            except (OSError, ValueError, TypeError):
-                known.pop(digest, None)
-                wanted[digest] = message
-        order, cached = list(wanted), len(known)
-
-        def keep(position: int, reply: Reply) -> None:
-            write_atomically(folder / f"{order[position]}.json", json.dumps(reply._asdict()), durable=False)
-            known[order[position]] = reply
-            context.progress(what, len(known) - cached, len(order))
-
-        seconds = speaker.reply(list(wanted.values()), keep) if wanted else 0.0
-    return Replies([known[digest] for digest in digests], [digest in wanted for digest in digests], seconds)

@@ -2,39 +2,65 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from earmark.errors import EarmarkError, some
-from earmark.files import write_atomically
 
 MAX_BYTES = 256 << 20
 
 Row = dict[str, Any]
 
 _CONTENT = re.compile(r"[^\s\ufeff]")  # Files that were joined have a byte-order mark at each seam.
+_NEXT_ROW = re.compile(r"^\ufeff?\{", re.MULTILINE)
 
 
-def read_rows(file: Path) -> dict[str, Row]:
-    """By id, the objects of a JSON array or of JSON Lines, whatever the file is called."""
-    pairs = []
+class Fault(NamedTuple):
+    place: str
+    cause: str
+
+
+class RowFile(NamedTuple):
+    """A file's rows by id, and the faults of those that could not be read, for `refuse`."""
+
+    rows: dict[str, Row]
+    faults: list[Fault]
+
+
+def read_rows(file: Path) -> RowFile:
+    """The objects of a JSON array or of JSON Lines, whatever the file is called."""
+    rows: dict[str, Row] = {}
+    faults = []
     for place, row in _values(file):
-        if not isinstance(row, dict):
-            raise EarmarkError(f"{file}, {place}: expected an object with an `id`.")
-        if not (name := as_text(row.get("id"))):
-            raise EarmarkError(f"{file}, {place}: there is no `id`, only {some(map(repr, row))}.")
-        pairs.append((name, row))
-    if not pairs:
+        if isinstance(row, Fault):
+            faults.append(row)
+        elif not isinstance(row, dict):
+            faults.append(Fault(place, "expected an object with an `id`."))
+        elif not (name := as_text(row.get("id"))):
+            faults.append(Fault(place, f"there is no `id`, only {some(map(repr, row))}."))
+        elif name in rows:
+            faults.append(Fault(f"{name!r} ({place})", "the id is repeated. Keep one row for each."))
+        else:
+            rows[name] = row
+    if not rows:
+        refuse(file, faults)
         raise EarmarkError(f"{file} has no rows.")
-    if repeated := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
-        raise EarmarkError(f"{file} repeats ids: {some(map(repr, repeated))}. Keep one row for each.")
-    return dict(pairs)
+    return RowFile(rows, faults)
 
 
-def write_rows(file: Path, rows: Iterable[Row]) -> None:
-    write_atomically(file, "".join(f"{json.dumps(row)}\n" for row in rows))
+def refuse(source: object, faults: Iterable[Fault]) -> None:
+    """Raise one error that names every faulty row, if there are any. Rows with one cause share a line."""
+    places: dict[str, list[str]] = {}
+    for place, cause in faults:
+        places.setdefault(cause, []).append(place)
+    if places:
+        lines = (f"  {', '.join(each)}: {cause}" for cause, each in places.items())
+        raise EarmarkError("\n".join([f"{source} has faulty rows. Correct or remove them:", *lines]))
+
+
+def as_lines(rows: Iterable[Row]) -> str:
+    return "".join(f"{json.dumps(row)}\n" for row in rows)
 
 
 def as_text(value: object) -> str | None:
@@ -50,23 +76,30 @@ def as_text(value: object) -> str | None:
 
 
 def _values(file: Path) -> Iterator[tuple[str, object]]:
+    """Each JSON value with its place, or a Fault where there is none to be read."""
     text = _text(file)
     decoder, position, line = json.JSONDecoder(), 0, 1
     while found := _CONTENT.search(text, position):
         line += text.count("\n", position, found.start())
         try:
             value, position = decoder.raw_decode(text, found.start())
-        except json.JSONDecodeError as error:
-            line = error.lineno if found[0] == "[" else line
-            raise EarmarkError(
-                f"{file}, line {line}: not JSON, or cut short ({error.msg}). Expected an array or JSON Lines."
-            ) from None
-        except (RecursionError, ValueError):
-            raise EarmarkError(f"{file}, line {line}: nested too deeply, or a number too long.") from None
-        if isinstance(value, list):
-            yield from ((f"row {number}", row) for number, row in enumerate(value, 1))
+        except (RecursionError, ValueError) as error:
+            in_array = found[0] == "["
+            if isinstance(error, json.JSONDecodeError):
+                place = f"line {error.lineno if in_array else line}"
+                cause = f"not JSON, or cut short ({error.msg}). Expected an array or JSON Lines."
+            else:
+                place, cause = f"line {line}", "nested too deeply, or a number too long."
+            yield place, Fault(place, cause)
+            # In an array, nothing shows where the next row starts.
+            if in_array or not (next_row := _NEXT_ROW.search(text, found.end())):
+                return
+            position = next_row.start()
         else:
-            yield f"line {line}", value
+            if isinstance(value, list):
+                yield from ((f"row {number}", row) for number, row in enumerate(value, 1))
+            else:
+                yield f"line {line}", value
         line += text.count("\n", found.start(), position)
 
 

@@ -3,29 +3,40 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from earmark.data import conditions
 from earmark.data.clips import Clip, FileClip
 from earmark.data.folders import Locator
-from earmark.errors import EarmarkError, some
+from earmark.errors import EarmarkError
 from earmark.files import default_cache, digest_json
 from earmark.reasoning.answering import Answers, answer, shuffled
+from earmark.reasoning.asking import Stage
 from earmark.reasoning.context import Context
 from earmark.reasoning.downloads import Archive, ArchiveClip, download
 from earmark.reasoning.judge import Panel
 from earmark.reasoning.marks import Marks, mark
 from earmark.reasoning.predictions import match_up, notes_on
 from earmark.reasoning.questions import Key, Question
-from earmark.reasoning.rows import read_rows, write_rows
+from earmark.reasoning.rows import Fault, as_lines, read_rows, refuse
 from earmark.results.cost import Meter
 from earmark.results.record import Cell, Cost, Degradation, Result, Setup, pack_outcomes
-from earmark.results.store import Store
 from earmark.specs.model import ModelSpec
 from earmark.specs.reasoning import Control, Generator, PredictionsModel, Prompted, ReasoningTask
 
-__all__ = ["Context", "Questions", "evaluate", "load"]
+__all__ = ["Context", "Outcome", "Questions", "evaluate", "load"]
+
+
+class Outcome(NamedTuple):
+    result: Result
+    replies: str
+    """The model's replies as JSON Lines, which `earmark score` reads."""
+    reused: int
+    """How many captions, answers and ratings came from earlier runs."""
+    computed: int
+    """How many were asked for anew."""
 
 
 class Questions(Key):
@@ -33,7 +44,8 @@ class Questions(Key):
 
     def __init__(self, task: ReasoningTask, file: Path, cache: Path) -> None:
         data = task.data
-        super().__init__(read_rows(file), data.url or str(file), judged=task.judge is not None)
+        source, judged = data.url or str(file), task.judge is not None
+        super().__init__(read_rows(file), source, judged=judged, official_rule=task.official_rule)
         self._locator = Locator(data.audio_folder or file.parent)
         self._archive = None
         if data.hub and data.revision and data.archive:
@@ -47,8 +59,8 @@ class Questions(Key):
         return [self._locator.clip(path, place) for path, place in paths]
 
     def clips(self) -> list[Clip]:
-        if silent := [repr(item.id) for item in self.items if not item.audio]:
-            raise EarmarkError(f"{self.source} has no `audio_path` for {some(silent)}.")
+        silent = (item for item in self.items if not item.audio)
+        refuse(self.source, (Fault(repr(item.id), "there is no `audio_path`.") for item in silent))
         clips = self._clips
         self._locator.refuse_missing()
         return clips
@@ -71,17 +83,18 @@ def load(task: ReasoningTask, cache: Path | None = None) -> Questions:
     return Questions(task, file, cache)
 
 
-def evaluate(task: ReasoningTask, questions: Questions, model: ModelSpec, context: Context) -> Result:
+def evaluate(task: ReasoningTask, questions: Questions, model: ModelSpec, context: Context) -> Outcome:
     condition = context.condition
     parts = filter(None, (model, getattr(model, "captioner", None)))
     runs_here = [isinstance(part, Generator) for part in parts]
     panel = Panel(task.judge, context) if task.judge else None
     items = questions.items
-    if isinstance(condition, Control) and condition.name == "shuffled":
+    if _is_control(context, "shuffled"):
         items = [shuffled(item) for item in items]
     with Meter(context.device(), context.country) if all(runs_here) else Meter("cpu") as meter:
-        answers = _answers(items, questions, model, context)
-        marks = Marks([mark(*pair) for pair in zip(items, answers.predictions, strict=True)])
+        answers = _answers(items, questions, model, context, [panel.stage(len(items))] if panel else [])
+        pairs = zip(items, answers.predictions, strict=True)
+        marks = Marks([mark(*pair, questions.official_rule) for pair in pairs])
         if panel:
             marks = panel.rate(marks)
 
@@ -107,7 +120,7 @@ def evaluate(task: ReasoningTask, questions: Questions, model: ModelSpec, contex
         counts={**marks.counts(), **answers.counts},
         setup=Setup(
             data=questions.digests | {"audio": questions.audio_digest},
-            protocol=panel.setup() if panel else {},
+            protocol=_protocol(questions, model, context) | (panel.setup() if panel else {}),
             precision=context.precision if any(runs_here) else "float32",
         ),
         breakdowns=marks.breakdowns(marks.metric),
@@ -115,19 +128,49 @@ def evaluate(task: ReasoningTask, questions: Questions, model: ModelSpec, contex
         cost=_cost(meter, answers, all(runs_here)),
         provenance={name: value for name, value in provenance.items() if value is not None},
     )
-    if context.results:
-        write_rows(
-            Store(context.results).path(model.name, result.label).with_suffix(".jsonl"),
-            (
-                {"id": item.question.id, **item.prediction.as_row(), "chosen": item.chosen}
-                | item.verdict(marks.metric)
-                for item in marks.items
-            ),
-        )
-    return result
+    for note in (*marks.notes(), *_cuts(answers)):
+        context.announce(f"{result.label}[{model.name}]: {note}")
+    replies = as_lines(
+        {"id": item.question.id, **item.prediction.as_row(), "chosen": item.chosen}
+        | item.verdict(marks.metric)
+        for item in marks.items
+    )
+    reused = sum(stage.reused for stage in answers.stages) + (panel.reused if panel else 0)
+    computed = sum(stage.computed for stage in answers.stages) + (panel.computed if panel else 0)
+    return Outcome(result, replies, reused, computed)
 
 
-def _answers(items: Sequence[Question], questions: Questions, model: ModelSpec, context: Context) -> Answers:
+def _is_control(context: Context, name: str) -> bool:
+    return isinstance(context.condition, Control) and context.condition.name == name
+
+
+def _protocol(questions: Questions, model: ModelSpec, context: Context) -> dict[str, JsonValue]:
+    """How the questions were put and marked, in the cases where that sets a score apart from others."""
+    protocol: dict[str, JsonValue] = {}
+    if questions.ambiguous and not questions.official_rule:
+        protocol["rule"] = "strict"
+    if _is_control(context, "no-audio") and not getattr(model, "captioner", None):
+        protocol["no_audio"] = "silence"
+    return protocol
+
+
+def _cuts(answers: Answers) -> list[str]:
+    advice = "Raise `max_new_tokens`, or the limit in `request`."
+    notes = {
+        "clips_cut": "clips were longer than the model can hear, and were cut.",
+        "captions_cut": f"captions ended at the limit on tokens. {advice}",
+        "replies_cut": f"replies ended at the limit on tokens. {advice}",
+    }
+    return [f"{count:,} of the {note}" for name, note in notes.items() if (count := answers.counts.get(name))]
+
+
+def _answers(
+    items: Sequence[Question],
+    questions: Questions,
+    model: ModelSpec,
+    context: Context,
+    later: Sequence[Stage],
+) -> Answers:
     condition = context.condition
     if isinstance(model, PredictionsModel) and condition is None:
         predictions = match_up(read_rows(model.predictions), questions, model.predictions)
@@ -136,12 +179,12 @@ def _answers(items: Sequence[Question], questions: Questions, model: ModelSpec, 
         return Answers(predictions, {"predictions": model.predictions.name})
     if not isinstance(model, Prompted):
         raise EarmarkError(f"{model.name} cannot be asked questions under a condition or a control.")
-    if isinstance(condition, Control) and condition.name == "no-audio":
-        return answer(items, None, model, context)
+    if _is_control(context, "no-audio"):
+        return answer(items, None, model, context, later)
     clips = questions.clips()
     if condition and not isinstance(condition, Control):
         clips = [conditions.degrade(clip, condition) for clip in clips]
-    return answer(items, clips, model, context)
+    return answer(items, clips, model, context, later)
 
 
 def _cost(meter: Meter, answers: Answers, runs_here: bool) -> Cost:

@@ -24,6 +24,7 @@ from earmark.specs.task import TaskSpec
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 CHOICE_FORMS = ("choices", "lettered_choices", "choice_list")
+DEFAULT_JUDGE = "gpt-6.2-sol"
 Controls = Annotated[tuple[Literal["no-audio", "shuffled"], ...], OneOrMore]
 
 
@@ -59,9 +60,11 @@ class Endpoint(Record):
     api_key_env: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     """The name of the environment variable that holds this endpoint's key."""
     revision: str | None = None
-    """Change this when other weights are served under the same name, so that cached replies are dropped."""
+    """Any label. Replies that were cached under another one are not used."""
     request: dict[str, Value] = Field({"temperature": 0})
-    """More fields for the body of each request."""
+    """More fields for the body of each request. With `stream: true`, the reply is read as a stream."""
+    audio_encoding: Literal["base64", "data-url"] = "base64"
+    """How a clip is written in `input_audio.data`. DashScope takes only `data-url`."""
     qps: PositiveFloat = 8
     """Requests a second, at most."""
     concurrency: PositiveInt = 4
@@ -73,7 +76,7 @@ class Endpoint(Record):
     @field_validator("request")
     @classmethod
     def _leave_the_rest(cls, request: dict[str, Any]) -> dict[str, Any]:
-        if ours := sorted(request.keys() & {"model", "messages", "stream", "n"}):
+        if ours := sorted(request.keys() & {"model", "messages", "n"}):
             raise ValueError(f"earmark sets {', '.join(ours)} itself.")
         return request
 
@@ -168,15 +171,23 @@ ANSWERERS: dict[str, type[ModelSpec]] = {
 
 
 class Judge(Endpoint):
-    """Rates reasoning against each question's rubric. The defaults are those of MMAR's own script."""
+    """Rates reasoning against each question's rubric. But for the model, the defaults are MMAR's."""
 
-    model: str = "gpt-4o-2024-11-20"
+    model: str = DEFAULT_JUDGE
     request: dict[str, Value] = Field({"temperature": 0, "seed": 42})
+    """More fields for the body of each request. The default model is sent none."""
     concurrency: PositiveInt = 80
     timeout: PositiveFloat = 120
     retries: PositiveInt = 20
     prompt_file: LocalPath | None = None
     """Your own prompt, in place of earmark's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_temperature_for_the_default(cls, keys: Any) -> Any:
+        """OpenAI's reasoning models refuse any temperature but their own."""
+        is_default = isinstance(keys, dict) and keys.get("model", DEFAULT_JUDGE) == DEFAULT_JUDGE
+        return {"request": {}, **keys} if is_default else keys
 
 
 class QuestionData(Record):
@@ -214,8 +225,10 @@ class ReasoningTask(TaskSpec):
     data: QuestionData
     judge: Judge | None = None
     """With a judge, the score is the rating of the reasoning instead of the accuracy."""
+    official_rule: bool = False
+    """Mark by MMAR's rule as it is, which overlooks signs, word order and denial. MMAR itself always is."""
     controls: Controls = ()
-    """Ask each model again without the audio, or with the choices in another order."""
+    """Ask each model again with silence for the audio, or with the choices in another order."""
 
     @property
     def needs(self) -> frozenset[str]:

@@ -1,9 +1,10 @@
-description: Gemini 2.5 Pro at Google. Needs GEMINI_API_KEY and --earmark-allow-remote.
+description: Gemini 3.8 Flash at Google. Needs GEMINI_API_KEY and --earmark-allow-remote.
 adapter: endpoint
 category: OLM
 url: https://generativelanguage.googleapis.com/v1beta/openai
 api_key_env: GEMINI_API_KEY
-model: gemini-2.5-pro
+model: gemini-3.8-flash
+request: {}  # Google has deprecated `temperature` for this model.
 qps: 2
 concurrency: 16
 prompt: |-

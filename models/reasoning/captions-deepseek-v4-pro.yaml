@@ -1,4 +1,4 @@
-description: Qwen2-Audio's captions read by DeepSeek's reasoner. Needs DEEPSEEK_API_KEY and --earmark-allow-remote.
+description: Qwen2-Audio's captions read by DeepSeek V4 Pro. Needs DEEPSEEK_API_KEY and --earmark-allow-remote.
 adapter: endpoint
 category: LRM
 captioner:
@@ -7,7 +7,8 @@ captioner:
 precision: bfloat16
 url: https://api.deepseek.com/v1
 api_key_env: DEEPSEEK_API_KEY
-model: deepseek-reasoner
+model: deepseek-v4-pro
+request: {thinking: {type: enabled}}
 concurrency: 16
 prompt: |-
   This describes a recording: {caption}
