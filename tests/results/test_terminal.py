@@ -117,3 +117,10 @@ def test_a_selected_task_whose_file_is_gone_does_not_stop_the_summary(catalogue)
     options = {"models": ["m"], "suite": None, "width": 80, "catalogue": catalogue}
     lines = summary([result("ESC50", "m", 0.5)], tasks=["Gone", "ESC50"], **options)
     assert lines[0].startswith("Borda ranking: ESC50")
+
+
+def test_refused_questions_get_a_column_when_there_are_any(lines):
+    found = lines(
+        [result("Q", "llm", 0.6, "reasoning", counts={"unreadable": 0, "missing": 1, "refused": 3})]
+    )
+    assert found[1].endswith("Missing Refused") and found[3].endswith("0 1 3")

@@ -124,10 +124,8 @@ class Scope:
                 condition = next((it for it in variants if not it.startswith("only-")), None)
                 yield file, (Key(task, file.parent.name, condition), None)
             else:
-                yield (
-                    file,
-                    (Key(result.task, result.model, result.condition and result.condition.name), result),
-                )
+                condition = result.condition.name if result.condition else None
+                yield file, (Key(result.task, result.model, condition), result)
 
     def _task(self, name: str) -> TaskScope:
         task = self.catalogue.tasks[name]

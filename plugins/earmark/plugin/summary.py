@@ -46,6 +46,7 @@ def cut_clips(results: Sequence[Result]) -> Iterator[str]:
         f"{number:,} in {result.task}[{result.model}]"
         for result in results
         if (number := result.counts.get("clips_cut")) and not result.condition
+        if result.type != "reasoning"  # Those have said so themselves.
     ]
     if cut:
         yield f"Clips cut at the model's limit: {some(cut)}"

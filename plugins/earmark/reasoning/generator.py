@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from earmark.data import audio
-from earmark.encoders.identity import version, weights
+from earmark.encoders.identity import Weights, version
 from earmark.errors import EarmarkError, suggest
 from earmark.reasoning.clips import check_clips
 from earmark.reasoning.context import Context
@@ -24,8 +24,9 @@ class LocalGenerator:
         self.checkpoint = checkpoint
         self.context = context
         self.name = spec.checkpoint
+        self._weights = Weights([checkpoint])
         self.identity: JsonValue = [
-            *(weights(checkpoint), spec.model_class, spec.max_new_tokens),
+            *(*self._weights.digests, spec.model_class, spec.max_new_tokens),
             *(context.precision, version("transformers")),
         ]
 
@@ -57,22 +58,30 @@ class LocalGenerator:
         try:
             with torch.inference_mode():
                 for position, message in enumerate(messages):
-                    keep(position, write(model, processor, message))
+                    reply = write(model, processor, message)
+                    self._weights.check_files()
+                    keep(position, reply)
         finally:
             logging.set_verbosity(verbosity)
         return time.perf_counter() - started
 
     def _load(self, listens: bool) -> tuple[Any, Any]:
         import torch
+        from transformers import GenerationConfig
 
-        from earmark.encoders.checkpoints import load_model
+        from earmark.encoders.checkpoints import load_model, load_processor
         from earmark.encoders.contract import Runtime
 
         cls, processor = self._class_and_processor()
         if listens and not hasattr(processor, "feature_extractor"):
             raise EarmarkError(f"{self.spec.checkpoint} takes no audio. Give it a `captioner`.")
         runtime = Runtime(torch.device(self.context.device()), getattr(torch, self.context.precision))
-        return load_model(cls, self.checkpoint, runtime), processor
+        model = load_model(cls, self.checkpoint, runtime)
+        if model.config.model_type == "whisper" and isinstance(self.checkpoint.location, str):
+            # The model would do without this file, which a download of the encoder alone leaves out.
+            model.generation_config = load_processor(GenerationConfig, self.checkpoint)
+        self._weights.check_loaded()
+        return model, processor
 
     def _class_and_processor(self) -> tuple[Any, Any]:
         import transformers

@@ -97,7 +97,9 @@ def reasoning(board: Board, task: str, names: Names, absent: Iterable[str] = ())
     """Each model's controls stand below it. The interval follows the score that the task is about."""
     results = board.answers[task]
     judged = results[0].metric == "rubrics"
-    header = ["Model", "Accuracy", "Extracted", "Unreadable", "Missing", *["Rubrics"] * judged]
+    refused = any(result.counts.get("refused") for result in (*results, *board.controls))
+    counts = ["unreadable", "missing", *["refused"] * refused]
+    header = ["Model", "Accuracy", "Extracted", *map(str.capitalize, counts), *["Rubrics"] * judged]
     at = len(header) if judged else 2
     rows = []
     for plain in results:
@@ -108,7 +110,7 @@ def reasoning(board: Board, task: str, names: Names, absent: Iterable[str] = ())
             row = [
                 names(result) + (f"+{result.condition.name}" if result.condition else ""),
                 *(percent(scores.get(key)) for key in ("accuracy", "accuracy_extracted")),
-                *(str(result.counts.get(key, MISSING)) for key in ("unreadable", "missing")),
+                *(str(result.counts.get(key, MISSING)) for key in counts),
                 *[percent(result.score)] * judged,
             ]
             rows.append([str(rank) if result is plain else "", *row[:at], span(result.interval), *row[at:]])
