@@ -74,3 +74,34 @@ def test_a_setting_that_the_baseline_lacks_counts_as_its_default(gated):
     gated.run(GATE).assert_outcomes(passed=1)
     gated.task("Tones", "protocol: {repeats: 3}")
     gated.run(GATE).stdout.fnmatch_lines(["*`repeats` changed from 10 to 3*"])
+
+
+def test_a_baseline_with_one_of_a_suites_models_is_held_to_all_of_them(shop):
+    shop.run(RECORD, select="QuickPair and logmel").assert_outcomes(passed=1)
+    assert {"QuickPair[whisper-tiny]", "QuickClustering[logmel]"} < set(shop.ids(GATE))
+
+
+def test_shards_that_record_in_turn_cover_their_selection(shop):
+    write(shop.path / "suites/ci.yaml", "tasks: [Tones]\nmodels: [logmel, random]")
+    for shard in ("1/2", "2/2"):
+        shop.run("-o", "earmark_suite=ci", RECORD, f"--earmark-shard={shard}", select=None).assert_outcomes(1)
+    assert {file.parent.name for file in shop.path.glob("results/baseline/*/*")} == {"logmel", "random"}
+    shop.run(GATE, RECORD, "--earmark-shard=1/2", select=None).stderr.fnmatch_lines(
+        ["*Shards cannot record*"]
+    )
+
+
+def test_a_new_task_that_no_gated_model_can_do_is_named(gated):
+    gated.task("Prompts", kind="zeroshot")
+    gated.run(GATE, select=None).stdout.fnmatch_lines(["Not run, since no model *: Prompts."])
+
+
+def test_a_gate_in_addopts_means_the_same_baseline_in_a_subfolder(gated, monkeypatch):
+    gated.pytester.makeini(f"[pytest]\naddopts = {GATE}")
+    monkeypatch.chdir(gated.path / "clips")
+    gated.run(select=None).assert_outcomes(passed=1)
+
+
+def test_recording_fails_if_it_skips_an_item_of_the_baseline(gated):
+    gated.pytester.makeconftest("import pytest\ndef pytest_runtest_call(): pytest.skip('no')")
+    gated.run(RECORD).assert_outcomes(failed=1)

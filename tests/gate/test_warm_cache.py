@@ -173,7 +173,7 @@ def test_own_code_is_encoded_once_a_run_and_checkpoints_stay_cached(shop, privat
         "os._exit(0)",
     ],
 )
-def test_a_run_that_dies_fails_and_leaves_no_older_result_to_compare(shop, ending):
+def test_a_run_that_dies_fails_and_leaves_no_older_result_to_compare(shop, ending, capsys):
     from earmark.cli import main
 
     shop.task("TonesGrouped", kind="clustering")
@@ -182,7 +182,8 @@ def test_a_run_that_dies_fails_and_leaves_no_older_result_to_compare(shop, endin
     done = subprocess.run([sys.executable, "-m", "pytest", GATE], capture_output=True, text=True)
     assert done.returncode != 0
     assert "exit" not in ending or "Some code ended the process. 2 items did not run" in done.stderr
-    assert main(["compare", "results/baseline", "results/latest"]) == 2
+    assert main(["compare", "results/baseline", "results/latest"]) == main(["report"]) == 2
+    assert capsys.readouterr().err.count("Marked stale, since their items failed or did not finish: 2") == 2
 
 
 def test_an_interrupted_run_without_a_baseline_hides_only_the_item_that_it_began(shop):

@@ -129,14 +129,27 @@ def test_an_edited_clip_misses_alone(shop):
 def test_names_places_and_unrelated_files_do_not_matter(shop, tmp_path, monkeypatch):
     encoded(shop)
     shop.task("TonesGrouped", kind="clustering")
-    shop.model("mine-renamed", "description: the same")
+    shop.model("mine", "description: the same")
     write(shop.path / "notes.txt", "unrelated")
     write(shop.path / "env/pyvenv.cfg", "")
     write(shop.path / "env/installed.py", "")
     (shop.path / "clips/low/0.wav").rename(shop.path / "clips/low/zero.wav")
     moved = shutil.copytree(shop.path, tmp_path / "moved")
     monkeypatch.chdir(moved)
-    shop.run().stdout.fnmatch_lines(["Vectors: 0 new, 120 reused*", "*4 passed*"])
+    shop.run().stdout.fnmatch_lines(["Vectors: 0 new, 60 reused*", "*2 passed*"])
+
+
+def test_two_models_that_differ_only_in_what_they_read_share_no_vectors(shop):
+    source = SCALED.format(at_build="float((HERE / 'scale.txt').read_text())", at_call=1, imports="")
+    for name, scale in (("mine-good", "1"), ("mine-ruined", "0")):
+        write(shop.path / name / "encoder.py", source)
+        write(shop.path / name / "scale.txt", scale)
+        write(
+            shop.path / f"models/{name}/{name}.yaml",
+            f"adapter: python\nfactory: ../../{name}/encoder.py:build",
+        )
+    shop.run(select="mine-").assert_outcomes(passed=2)
+    assert shop.result(model="mine-good")["score"] > 0.9 > shop.result(model="mine-ruined")["score"]
 
 
 def test_watch_adds_what_cannot_be_seen(shop):

@@ -45,6 +45,7 @@ def test_ordinary_tests_in_the_tasks_folder_run(shop):
 def test_other_tools_yaml_files_are_passed_over_by_name(shop):
     for run in ("run1", "run2"):
         write(shop.path / f"models/{run}/hparams.yaml", "sample_rate: 16000\nlr: !!python/tuple [1, 2]")
+    write(shop.path / "models/run3/hparams.yaml", "checkpoint: org/base\nsample_rate: 16000\nfactor: 0.1")
     write(shop.path / "models/lora.yaml", "adapter: lora\nrank: 8\nalpha: 16")
     write(shop.path / "models/logmel.yaml", "{% template %}")
     write(shop.path / "tasks/main.yml", "- name: an Ansible task")
@@ -52,7 +53,7 @@ def test_other_tools_yaml_files_are_passed_over_by_name(shop):
     write(shop.path / "test_plain.py", "def test_plain(): pass")
     result = shop.run(select="plain or logmel")
     result.assert_outcomes(passed=2)
-    result.stdout.fnmatch_lines(["earmark: passed over, as other tools' files: tasks/main.yml, *and 3 more"])
+    result.stdout.fnmatch_lines(["earmark: passed over, as other tools' files: tasks/main.yml, *and 4 more"])
 
 
 @pytest.mark.parametrize(
@@ -75,10 +76,11 @@ def test_a_faulty_file_of_ours_is_not_taken_for_another_tools(shop, file, text):
     result.stdout.fnmatch_lines([f"*{file}:*"])
 
 
-@pytest.mark.parametrize("folder", ["models", "wrappers"])
+@pytest.mark.parametrize("folder", ["models", "wrappers", "."])
 def test_a_wrapper_named_after_a_library_imports_the_library(shop, tmp_path, folder):
     write(tmp_path / "site-packages/murmur/__init__.py", "def load_model(): return 'real'")
     shop.pytester.syspathinsert(tmp_path / "site-packages")
+    shop.pytester.makeconftest("")  # It puts the project first on the path.
     wrapper = "import murmur\nfrom bands import build\nassert murmur.load_model() == 'real'"
     write(shop.path / folder / "murmur.py", wrapper)
     shop.model("mine", factory=f"../{folder}/murmur.py:build")
@@ -115,10 +117,12 @@ def test_the_fixtures_work_in_a_test_of_ones_own(shop):
             assert earmark_encoder.embed(earmark_data.parts[0].inputs).shape == (30, 128)
     """,
     )
+    write(shop.path / "models/served.yaml", "adapter: endpoint\nmodel: m\nprompt: '{question} {choices}'")
     names = ["test_width[mine]", "test_rows[Tones]", "test_both[Tones-logmel]", "test_both[Tones-random]"]
     assert shop.ids("test_own.py") == names
     shop.run("test_own.py", "--strict-markers", select=None).assert_outcomes(passed=4)
     (shop.path / "models/mine.yaml").unlink()
+    (shop.path / "models/served.yaml").unlink()
     shop.run("test_own.py", select=None).stdout.fnmatch_lines(["test_width: The project has no model*"])
 
 

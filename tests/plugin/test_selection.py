@@ -63,6 +63,8 @@ def test_node_ids_and_paths_work_for_built_in_and_own_tasks(shop):
     assert shop.ids(built_in, "tasks/Tones.yaml::Tones[mine]") == ["ESC50[logmel]", "Tones[mine]"]
     assert shop.ids("tasks/Tones.yaml", "-k", "mine") == ["Tones[mine]"]
     assert tasks(shop.ids("tasks")) == {"Tones"}
+    assert shop.run("tasks/Tones.yaml::Nope", select=None).ret == pytest.ExitCode.USAGE_ERROR
+    assert shop.ids("tasks/Tones.yaml::Tones", "-k", "mine") == ["Tones[mine]"]
     wrong = shop.run("tasks/Tones.yaml::Tones[mien]", select=None)
     assert wrong.ret == pytest.ExitCode.USAGE_ERROR
     wrong.stderr.fnmatch_lines(["*Did you mean 'Tones[[]mine]'*"])
@@ -130,9 +132,12 @@ def test_each_branch_of_a_filter_names_its_own_tasks(shop):
     assert shop.ids("-k", "not (not FSDD or not mine)") == ["FSDD[mine]"]
 
 
-def test_a_models_whole_name_names_no_task_that_contains_it(shop):
+def test_a_word_for_a_model_names_no_task_that_happens_to_contain_it(shop):
     shop.model("voice")
-    assert tasks(shop.ids("-k", "voice")) == {"Tones"}
+    for word in ("voice", "ast", "v2"):
+        assert tasks(shop.ids("-k", word)) == {"Tones"}
+    assert "CommonVoiceMini21T2ARetrieval" in tasks(shop.ids("-k", "voice and clap"))
+    assert "ESC50Clustering" in tasks(shop.ids("-k", "ESC"))
 
 
 def test_a_model_with_no_task_at_home_says_how_to_name_one(shop):

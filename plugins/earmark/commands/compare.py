@@ -65,6 +65,8 @@ def _side(name: str, store: Store) -> tuple[list[Result], bool]:
     for folder in (path.resolve(), store.folder.resolve() / name):
         if files := [file for file in Store(folder.parent).files() if file.parent == folder]:
             return [read_result(file) for file in files], True
+    if note := Store(path).stale_note():
+        raise EarmarkError(f"{name} holds no current results.{note}")
     models = {file.parent.name for file in store.files()}
-    hint = suggest_in_project(path) or suggest(name, models)
+    hint = suggest_in_project(path) or suggest(name, models) or store.stale_note()
     raise EarmarkError(f"{name} is no folder of results, and no model in {store.folder}.{hint}")

@@ -226,6 +226,8 @@ class Encoder:
 
                 assert isinstance(self.adapter, ImportedAdapter)
                 content = [self.adapter.fingerprint()]
+            if self._runs_own_code:  # Two models can differ in nothing that a digest sees.
+                content = [*content, spec.name]
             folder = caching.lasting / identity(spec, self.precision, content)
         return VectorCache(folder, spec.name, caching.run_id, self._weights.check_files)
 

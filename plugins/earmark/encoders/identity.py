@@ -1,4 +1,4 @@
-"""What a model's vectors depend on, as a digest. Names play no part in it."""
+"""What a model's vectors depend on, as a digest."""
 
 import re
 from collections.abc import Iterator, Sequence

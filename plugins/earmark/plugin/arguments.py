@@ -36,7 +36,7 @@ def read_arguments(
             below = [task for task in below if (project / places[task]).exists()]
             # Nothing says where a deleted task's file was, so any folder of tasks may have held it.
             below += deleted if place.parts[0] == "tasks" else ()
-        if "[" in name and below:
+        if name and below and [name] != below:
             found.items[Key.parse(name)] = below[0]
         else:
             found.tasks.update(below)

@@ -1,13 +1,15 @@
 """Tells whether the filters of a run name an item's task, its model, or neither."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import pytest
 
 from earmark.plugin.filters import Filter
 from earmark.specs.case import Key
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.recognition import TASK_TYPES
+from earmark.specs.task import Domain
 
 
 class Named(NamedTuple):
@@ -18,6 +20,11 @@ class Named(NamedTuple):
     """Whether a word selects the item at all. `-m "not slow"` lets it through without one."""
 
 
+def searched_text(key: Key, marks: Collection[str]) -> str:
+    """What `-k` looks for its words in."""
+    return " ".join((str(key), *marks)).lower()
+
+
 class Naming:
     def __init__(self, config: pytest.Config, catalogue: Catalogue) -> None:
         self.keywords = Filter(config.option.keyword)
@@ -25,26 +32,34 @@ class Naming:
         reruns = config.getoption("lf", False)
         self._failed = config.cache.get("cache/lastfailed", {}) if reruns else {}
         self.is_filtered = bool(config.option.keyword or config.option.markexpr or reruns)
-        # The whole name of a model means that model, even if a task's name happens to contain it.
-        others = map(str.lower, (*catalogue.tasks, *catalogue.suites))
-        self._models = set(map(str.lower, catalogue.models)).difference(others)
+        tasks, models = ({name.lower() for name in shelf} for shelf in (catalogue.tasks, catalogue.models))
+        meant = {*tasks, *map(str.lower, (*catalogue.suites, *TASK_TYPES, *get_args(Domain)))}
+        self._model_words = {
+            word
+            for word in map(str.lower, self.keywords.words)
+            if word not in meant and any(word in model for model in models)
+            if word in models or not any(task.startswith(word) for task in tasks)
+        }
+        """Words that mean a model, though they may occur inside a task's name, as `ast` does in CASTELLA."""
+
+    def keywords_of(self, key: Key, marks: Collection[str]) -> set[str] | None:
+        """The words of `-k` that select an item, in lower case. None if `-k` drops it."""
+        text = searched_text(key, marks)
+        found = self.keywords.selecting(lambda word: word.lower() in text)
+        return None if found is None else {word.lower() for word in found}
 
     def of(self, key: Key, marks: Collection[str], nodeid: str = "") -> Named:
         if nodeid in self._failed:
             return Named(True, True, True)
-        name, lower_marks = str(key).lower(), [mark.lower() for mark in marks]
-
-        def is_marked(word: str) -> bool:
-            return any(word in mark for mark in lower_marks)
-
-        found = self.keywords.selecting(lambda word: word.lower() in name or is_marked(word.lower()))
-        words = {word.lower() for word in found or ()}
-        without_model = str(key._replace(model="~")).lower()
-        task = bool(self.markers.selecting(marks.__contains__)) or any(
-            is_marked(word) or word in key.task.lower() or word not in f"[{key.id.lower()}]"
-            for word in words - self._models
-        )
-        model = key.model.lower() in words or any(not (is_marked(it) or it in without_model) for it in words)
+        words = self.keywords_of(key, marks) or set()
+        without_model = searched_text(key._replace(model="~"), marks)
+        model = key.model.lower() in words or any(word not in without_model for word in words)
+        task_text, brackets = " ".join((key.task, *marks)).lower(), f"[{key.id.lower()}]"
+        for_task = {word for word in words if word in task_text or word not in brackets}
+        # Beside another word for the model, as in "voice and clap", such a word is there for the task.
+        if words <= for_task:
+            for_task -= self._model_words
+        task = bool(for_task or self.markers.selecting(marks.__contains__))
         return Named(task, model, task or bool(words))
 
     def names_suite(self, suite: str) -> bool:

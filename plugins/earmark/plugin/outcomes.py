@@ -50,7 +50,7 @@ class Outcomes:
         report = yield
         call.excinfo = raised
         was_skipped = report.skipped
-        if was_skipped and self.collection.settings.gate and key in scope.baseline:
+        if was_skipped and key in scope.baseline:
             report.outcome = "failed"
             report.longrepr = f"{key} has a baseline but did not run: {error}"
             vars(report).pop("wasxfail", None)

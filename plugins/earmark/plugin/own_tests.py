@@ -8,7 +8,7 @@ import pytest
 
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import Catalogue, Shelf
-from earmark.specs.model import ModelSpec
+from earmark.specs.model import EncoderSpec, ModelSpec
 from earmark.specs.task import TaskSpec
 
 MARKER = "earmark(task=NAMES, model=NAMES): what earmark's fixtures give this test (default: your own)"
@@ -45,5 +45,7 @@ def parametrize(metafunc: pytest.Metafunc, catalogue: Catalogue) -> None:
     except EarmarkError as error:
         raise pytest.Collector.CollectError(f"{metafunc.definition.name}: {error}") from None
     pairs = [(task, model) for task, model in pairs if not (task and model) or task.needs <= model.abilities]
+    if "earmark_encoder" in metafunc.fixturenames:
+        pairs = [(task, model) for task, model in pairs if isinstance(model, EncoderSpec)]
     ids = ["-".join(spec.name for spec in pair if spec) for pair in pairs]
     metafunc.parametrize("earmark_case", [Choice(*pair) for pair in pairs], ids=ids)

@@ -206,6 +206,8 @@ class Recorder:
             own = (key for key, case in scope.cases.items() if case.model.name in scope.catalogue.models.own)
             if ungated := sorted(map(str, set(own).difference(self.selected))):
                 yield f"Not in the baseline, and not run: {some(ungated, 3)}. Record them by name, with -k."
+            if idle := sorted(scope.tasks.keys() - {key.task for key in self.selected}):
+                yield f"Not run, since no model of the baseline or the project can do them: {some(idle)}."
         lost = [self._shown(file) for task in scope.tasks.values() for file in task.lost.values()]
         if self.settings.recording and lost:
             yield f"The baseline has items that no longer exist, which fail the gate. Delete {some(lost)}."

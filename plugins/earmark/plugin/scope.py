@@ -8,7 +8,7 @@ import pytest
 
 from earmark.errors import EarmarkError, suggest
 from earmark.plugin.arguments import Arguments, read_arguments
-from earmark.plugin.naming import Named, Naming
+from earmark.plugin.naming import Named, Naming, searched_text
 from earmark.plugin.settings import Settings
 from earmark.results.record import Result
 from earmark.results.store import read_result
@@ -43,7 +43,9 @@ class Scope:
         self.naming = Naming(config, catalogue)
         self.named = catalogue.suite(settings.suite) if settings.suite else None
         self.default = catalogue.suite(config.getini("earmark_suite"))
-        stored = dict(self._read_baseline())
+        # Shards must agree on the selection, so theirs cannot depend on a baseline that they are writing.
+        self._follows_baseline = bool(settings.gate or (settings.recording and not settings.shard))
+        stored = dict(self._read_baseline()) if self._follows_baseline else {}
         self.baseline = {key: file for file, (key, _) in stored.items()}
         self._by_id: set[Key] = set()
 
@@ -60,7 +62,7 @@ class Scope:
         own, recorded = set(catalogue.tasks.own), {key.task for key in self.baseline}
         self._home = own | recorded or set(self.default.tasks)
         """The tasks of a filter that names none."""
-        self._unfiltered = own - recorded if settings.uses_baseline else set()
+        self._unfiltered = own - recorded if self._follows_baseline else set()
         """The tasks of a run with no selector, beside the baseline's items."""
         if not recorded or recorded.intersection(self.default.tasks):
             self._unfiltered.update(self.default.tasks)
@@ -81,6 +83,11 @@ class Scope:
         if settings.subsets and tasks and not self.tasks:
             raise EarmarkError(f"No task has a subset {', '.join(settings.subsets)}.")
         self.is_bare = not (self._is_chosen or self.naming.is_filtered)
+        if self.is_bare and settings.recording and settings.shard and config.option.earmark_baseline:
+            raise EarmarkError(
+                "Shards cannot record what a baseline holds while they write to it. Name a suite, paths or "
+                "-k, or record without --earmark-shard."
+            )
         if self.is_bare:  # Spare it ten thousand items.
             wanted = self._unfiltered | recorded
             self.tasks = {name: task for name, task in self.tasks.items() if name in wanted}
@@ -141,14 +148,19 @@ class Scope:
         )
 
     def _usual_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
-        """Those of the named suite, else those of the baseline and the project, else those of the suites."""
+        """The models that the task's suites list or, with a baseline, the baseline's and the project's."""
         own = tuple(self.catalogue.models.own)
         listed = self._listed_models([self.named] if self.named else suites)
-        if not self._settings.uses_baseline or (self.named and listed):
+        if not self._follows_baseline or (self.named and listed):
             return listed
-        if self.baseline:
-            return (*{key.model for key in self.baseline}, *own)
-        return listed or own or self.default.models
+        if not self.baseline:
+            return listed or own or self.default.models
+        # A baseline that has one of a suite's models is held to all of them.
+        if listed and any(
+            key.model in it.models and key.task in it.tasks for it in suites for key in self.baseline
+        ):
+            return listed
+        return (*{key.model for key in self.baseline}, *own)
 
     def _listed_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
         """A built-in suite cannot list a project's own models, so they join it."""
@@ -174,23 +186,15 @@ class Scope:
 
     def _spare_unmatched(self) -> None:
         """Making an item costs far more than matching its name, so make none that `-k` is sure to drop."""
-        keywords = self.naming.keywords
-        if not keywords.words:
+        if not (words := self.naming.keywords.words):
             return
-        names = {
-            case.key: " ".join((str(case.key), *task.marks)).lower()
-            for task in self.tasks.values()
-            for case in task.cases
-        }
-        # A word that is in none of the names may be a keyword that another plugin adds.
-        if all(any(word in name for name in names.values()) for word in map(str.lower, keywords.words)):
-
-            def is_kept(case: Case) -> bool:
-                name = names[case.key]
-                return keywords.selecting(lambda word: word.lower() in name) is not None
-
-            for task in self.tasks.values():
-                task.cases = list(filter(is_kept, task.cases))
+        tasks = self.tasks.values()
+        texts = "\n".join(searched_text(case.key, task.marks) for task in tasks for case in task.cases)
+        if all(word.lower() in texts for word in words):  # Any other may be a keyword that a plugin adds.
+            for task in tasks:
+                task.cases = [
+                    it for it in task.cases if self.naming.keywords_of(it.key, task.marks) is not None
+                ]
 
     def _is_asked_for(self, case: Case) -> bool:
         """Whether to run this variant. A suite's controls make paid requests, so it must be named."""

@@ -49,13 +49,15 @@ class Settings:
         option, here = config.option, config.invocation_params.dir
         project = _project(config)
 
-        def folder(given: str | None, default: Path) -> Path:
-            return (here / Path(given).expanduser() if given else default).resolve()
+        def folder(name: str, default: Path) -> Path:
+            given = getattr(option, f"earmark_{name}")
+            start = here if _is_typed(config, f"--earmark-{name}") else config.rootpath
+            return (start / Path(given).expanduser() if given else default).resolve()
 
         for name in ("baseline", "suite", "results"):  # An unset shell variable must not turn the gate off.
             _require(getattr(option, f"earmark_{name}") != "", f"--earmark-{name} is empty.")
-        results = folder(option.earmark_results, project / "results" / "latest")
-        baseline = Baseline(folder(option.earmark_baseline, project / "results" / "baseline"))
+        results = folder("results", project / "results" / "latest")
+        baseline = Baseline(folder("baseline", project / "results" / "baseline"))
         in_use = option.earmark_baseline or option.earmark_record
         _require(
             not is_baseline(results) and not (in_use and results == baseline.folder),
@@ -72,9 +74,10 @@ class Settings:
             "--earmark-tolerance runs from 0 to below 1, like scores: 0.01 means one point.",
         )
         repeated = [
+            *[f"--earmark-baseline={option.earmark_baseline}"] * _is_typed(config, "--earmark-baseline"),
             *(
                 f"--earmark-{name}={value}"
-                for name in ("baseline", "suite", "precision")
+                for name in ("suite", "precision")
                 if (value := getattr(option, f"earmark_{name}"))
             ),
             *(f"--earmark-subset={subset}" for subset in option.earmark_subset or ()),
@@ -87,7 +90,7 @@ class Settings:
             shard=_shard(option.earmark_shard),
             device=device,
             precision=option.earmark_precision,
-            cache=folder(option.earmark_cache, default_cache()),
+            cache=folder("cache", default_cache()),
             results=Store(results),
             gate=baseline if in_use and not option.earmark_record else None,
             recording=baseline if option.earmark_record else None,
@@ -120,6 +123,12 @@ SETTINGS = pytest.StashKey[Settings]()
 def _require(condition: object, message: str) -> None:
     if not condition:
         raise pytest.UsageError(message)
+
+
+def _is_typed(config: pytest.Config, option: str) -> bool:
+    """Whether an option comes from the command line or the environment, and not from the ini file."""
+    arguments = [*map(str, config.invocation_params.args), *os.environ.get("PYTEST_ADDOPTS", "").split()]
+    return any(argument.partition("=")[0] == option for argument in arguments)
 
 
 def _project(config: pytest.Config) -> Path:

@@ -11,7 +11,8 @@ from earmark.errors import some
 from earmark.files import digest_json
 from earmark.results import ranking
 from earmark.results.record import Result
-from earmark.specs.catalogue import TASK_TYPES, Catalogue
+from earmark.specs.catalogue import Catalogue
+from earmark.specs.recognition import TASK_TYPES
 from earmark.specs.suite import SuiteSpec
 
 ALL_TASKS = "all tasks"

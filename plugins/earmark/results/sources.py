@@ -32,7 +32,7 @@ def load(folders: Sequence[Path], catalogue: Catalogue) -> list[Result]:
         own = sorted(set(Store(folder).files()).difference(mtebs))
         if not own and not mtebs:
             inner = [child for child in sorted(folder.iterdir()) if Store(child).files()]
-            hint = f" Did you mean {inner[0]}?" if inner else ""
+            hint = f" Did you mean {inner[0]}?" if inner else Store(folder).stale_note()
             raise EarmarkError(f"{folder} holds no results, neither earmark's nor mteb's.{hint}")
         ours += own
         theirs += mtebs

@@ -84,6 +84,11 @@ class Store:
     def files(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("[!.]*/[!.]*.json") if not _stale(path).exists())
 
+    def stale_note(self) -> str:
+        """A sentence on the results that are hidden, or nothing if there are none."""
+        hidden = len(list(self.folder.glob("[!.]*/[!.]*.json.stale")))
+        return f" Marked stale, since their items failed or did not finish: {hidden}." if hidden else ""
+
     def load(self) -> list[Result]:
         return [read_result(file) for file in self.files()]
 

@@ -10,9 +10,7 @@ from earmark.specs.base import Spec
 from earmark.specs.model import ModelSpec
 from earmark.specs.project import find_project
 from earmark.specs.reader import Document, S, read
-from earmark.specs.recognition import MODEL_TYPES as MODEL_TYPES
-from earmark.specs.recognition import TASK_TYPES as TASK_TYPES
-from earmark.specs.recognition import is_ours, yaml_files
+from earmark.specs.recognition import MODEL_TYPES, TASK_TYPES, is_ours, yaml_files
 from earmark.specs.suite import SuiteSpec
 from earmark.specs.task import TaskSpec
 

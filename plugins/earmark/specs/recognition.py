@@ -31,12 +31,8 @@ _CLASSES: dict[str, dict[str, type[Spec]]] = {
     "suite": {"": SuiteSpec},
 }
 _REQUIRED = {"task": "type", "model": "adapter"}
-# A file without one of these is not even a faulty one of ours.
-_TELLING = {
-    "task": {"type", "data"},
-    "model": {"adapter", "factory", "module", "checkpoint"},
-    "suite": {"tasks", "models", "subsets", "conditions", "controls", "description"},
-}
+# A file without one of these is not even a faulty one of ours. Any of a suite's keys will do.
+_TELLING = {"task": {"type", "data"}, "model": {"adapter", "factory"}}
 
 
 def yaml_files(folder: Path) -> Iterator[Path]:
@@ -57,7 +53,7 @@ def is_ours(file: Path, kind: str) -> bool:
         if kind in _REQUIRED and suggest(key, [_REQUIRED[kind]]) and value.lower() in _CLASSES[kind]:
             return True
     familiar = [key for key in top if suggest(key, _keys(kind))]
-    return 2 * len(familiar) > len(top) and any(suggest(key, _TELLING[kind]) for key in top)
+    return 2 * len(familiar) > len(top) and (kind not in _TELLING or not _TELLING[kind].isdisjoint(top))
 
 
 @cache

@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from pydantic_core import core_schema
 
 from earmark.specs.base import Spec
-from earmark.specs.catalogue import MODEL_TYPES, TASK_TYPES
+from earmark.specs.recognition import MODEL_TYPES, TASK_TYPES
 from earmark.specs.suite import SuiteSpec
 
 

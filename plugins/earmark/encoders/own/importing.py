@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
 from types import ModuleType
@@ -39,16 +39,16 @@ def _real_file(name: str) -> Path | None:
 
 
 class _Installed(MetaPathFinder):
-    """Finds some modules where they were before a user's folders went on the path."""
+    """Finds some modules where they would be without the project's folders on the path."""
 
     def __init__(self, names: Iterable[str], project: Path) -> None:
-        specs = (find_spec(name) for name in names if name.isidentifier() and name not in sys.modules)
-        self.specs = {
-            spec.name: spec
-            for spec in specs
-            if spec and spec.origin
-            if is_library(origin := Path(spec.origin).resolve()) or not origin.is_relative_to(project)
-        }
+        def is_outside(path: str) -> bool:
+            return is_library(real := Path(path).resolve()) or not real.is_relative_to(project)
+
+        outside = list(filter(is_outside, sys.path))
+        names = (name for name in names if name.isidentifier() and name not in sys.modules)
+        specs = (PathFinder.find_spec(name, outside) or find_spec(name) for name in names)
+        self.specs = {spec.name: spec for spec in specs if spec and spec.origin and is_outside(spec.origin)}
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
