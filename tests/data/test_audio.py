@@ -88,6 +88,15 @@ def test_a_cut_leaves_the_start_as_it_was(tmp_path, seconds, cut):
     assert heard.cut == cut
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_tag_that_is_not_utf8_is_no_obstacle(tmp_path):
+    plain = wav(tmp_path / "a.wav", noise()).path.read_bytes()
+    tag = b"LIST" + struct.pack("<I4s4sI", 18, b"INFO", b"INAM", 6) + "Café!\0".encode("latin-1")
+    body = plain[8:].replace(b"data", tag + b"data", 1)
+    tagged = BytesClip(b"RIFF" + struct.pack("<I", len(body)) + body, "tagged.wav")
+    np.testing.assert_array_equal(audio.load(tagged, None, None).samples, noise())
+
+
 def test_a_clip_can_pass_through_another_rate(tmp_path):
     clip = wav(tmp_path / "a.wav", noise())
     direct = clip.digest()

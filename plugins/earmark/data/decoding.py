@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
 import xxhash
 from av.container import InputContainer
+from packaging.version import Version
 
 from earmark.data.clips import Clip, Samples
 from earmark.errors import EarmarkError
@@ -24,6 +25,8 @@ FORMATS = (
     "nistsphere,ogg,shn,sox,tta,voc,w64,wav,wv"
 )
 _OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+# Before version 19, PyAV refuses a file with a tag that is not UTF-8 unless it is told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if Version(av.__version__).major < 19 else {}
 
 
 class UndecodableError(EarmarkError):
@@ -61,7 +64,7 @@ class Source:
         self._container = container
         self._stream = container.streams.audio[0]
         self._stream.codec_context.thread_count = 1
-        self.rate: int = self._stream.rate
+        self.rate: int = self._stream.codec_context.sample_rate
         if not MIN_RATE <= self.rate <= MAX_RATE:
             raise UndecodableError(
                 f"{name} states a rate of {self.rate:,} Hz. The limits are {MIN_RATE} and {MAX_RATE:,} Hz."
@@ -140,7 +143,7 @@ def opened(clip: Clip) -> Iterator[Source]:
             if not file.read(1):
                 raise EmptyError(f"{clip.name} is empty: it has no bytes. Replace or remove it.")
             file.seek(0)
-            with av.open(_Nameless(file), "r", container_options=_OPTIONS, metadata_errors="ignore") as media:
+            with av.open(_Nameless(file), "r", container_options=_OPTIONS, **_ANY_TAGS) as media:
                 yield Source(clip.name, media)
     except av.FFmpegError as error:
         raise UndecodableError(
