@@ -27,7 +27,7 @@ def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
     with av.open(file, "w", format=container) as output:
         stream = output.add_stream(encoder, rate=inner, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = kbps * 1000
+        stream.codec_context.bit_rate = kbps * 1000
         frame = av.AudioFrame.from_ndarray(np.clip(sent, -1, 1)[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = inner, 0
         output.mux([*stream.encode(frame), *stream.encode(None)])
