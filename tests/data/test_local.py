@@ -145,7 +145,7 @@ def test_splits_come_from_folders_and_file_names(loaded, layout):
 def test_loading_imports_nothing_heavy(loaded):
     loaded("clustering", CLEAN)
     code = (
-        "import sys, pathlib, earmark.data.conditions, earmark.data.decoded\n"
+        "import sys, pathlib, earmark.data.conditions\n"
         "from earmark.data.load import load; from earmark.specs.catalogue import read_task\n"
         "load(read_task(pathlib.Path('Task.yaml')))\n"
         "print({'torch', 'datasets', 'sklearn', 'pandas'} & set(sys.modules))"

@@ -8,13 +8,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.data.clips import Clip, Samples
-from earmark.data.decoding import EmptyError, NonFiniteError, Source, UndecodableError, opened
+from earmark.data.decoding import (
+    CancellingError,
+    EmptyError,
+    NonFiniteError,
+    Source,
+    UndecodableError,
+    opened,
+)
 from earmark.errors import EarmarkError
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-__all__ = ["Audio", "EmptyError", "NonFiniteError", "UndecodableError", "load", "resample", "windows"]
+__all__ = [
+    "Audio",
+    "CancellingError",
+    "EmptyError",
+    "NonFiniteError",
+    "UndecodableError",
+    "load",
+    "resample",
+    "windows",
+]
 
 MAX_SECONDS = 3600
 """The most that is held in memory at once. Above 48 kHz it shrinks in proportion."""

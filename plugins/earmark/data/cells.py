@@ -1,17 +1,15 @@
 """What the cells of a table mean, whether they came as text from a spreadsheet or typed from JSON."""
 
-import ast
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
+from earmark.data.checks import MAX_NAMED
 from earmark.data.folders import composed
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
 from earmark.protocols.contract import Label
 
-SEPARATORS = ";|,"
 TRUTHS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "same"), True),
     **dict.fromkeys(("0", "0.0", "false", "no", "different"), False),
@@ -27,18 +25,39 @@ def text(cell: Any) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def filled(table: Table, column: str, *, strip: bool = True) -> list[str]:
+def canonical(value: str) -> str:
+    """One spelling for `3` and `3.0`, and for the two ways in which Unicode writes "é"."""
+    return (
+        re.sub(r"\A(\s*-?[0-9]+)\.0*(\s*)\Z", r"\1\2", value)
+        if "." in value and value.isascii()
+        else composed(value)
+    )
+
+
+def unified(values: Sequence[str]) -> list[str]:
+    """The values in their canonical spelling if any is spelled in two ways, and else as they are."""
+    spelled = {value: canonical(value) for value in set(values)}
+    mixed = len(set(spelled.values())) < len(spelled)
+    return [spelled[value] for value in values] if mixed else list(values)
+
+
+def filled(table: Table, column: str) -> list[str]:
     """A column in which each row needs one value."""
+    values = [value.strip() for value in single(table, column)]
+    refuse_gaps(table, column, (row for row, value in enumerate(values) if not value))
+    return values
+
+
+def single(table: Table, column: str) -> list[str]:
+    """The text of a column that may not hold lists."""
     cells = table[column]
     if any(isinstance(cell, list | dict) for cell in cells):
         raise EarmarkError(f"{column!r} holds several values a row. For labels, use `type: multilabel`.")
-    texts = list(map(text, cells))
-    refuse_gaps(table, column, (row for row, value in enumerate(texts) if not value.strip()))
-    return [value.strip() for value in texts] if strip else texts
+    return list(map(text, cells))
 
 
 def refuse_gaps(table: Table, column: str, rows: Iterable[int]) -> None:
-    if places := some(map(table.place, rows)):
+    if places := some(map(table.place, rows), MAX_NAMED):
         raise EarmarkError(
             f"{column!r} is empty in some rows: {places}. Fill them in, or leave them out with "
             f"`steps: [filter: {{column: {column}, not_empty: true}}]`."
@@ -53,38 +72,13 @@ def typed(values: Iterable[str]) -> dict[str, Label]:
 
 
 def truths(table: Table, column: str) -> list[bool]:
-    values = [value.casefold() for value in filled(table, column)]
-    if odd := some(
-        f"{value!r} ({table.place(row)})" for row, value in enumerate(values) if value not in TRUTHS
-    ):
+    """Whether each pair matches. Some datasets store the answer as a list of one, such as `[1]`."""
+    alone = [cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for cell in table[column]]
+    written = filled(table.with_column(table.find(column) or column, [*map(text, alone)]), column)
+    values = [value.casefold().removeprefix("[").removesuffix("]") for value in written]
+    unknown = (f"{written[row]!r} ({table.place(row)})" for row, it in enumerate(values) if it not in TRUTHS)
+    if odd := some(unknown, MAX_NAMED):
         raise EarmarkError(
             f"{column!r} must say whether a pair matches, as 1 or 0, or yes or no. It has {odd}."
         )
     return [TRUTHS[value] for value in values]
-
-
-def lists(table: Table, column: str, separator: str | None) -> list[Sequence[Any] | None]:
-    """A column with several values a row. None for an empty cell, which an empty list is not."""
-    cells = [_literal(cell) if isinstance(cell, str) else cell for cell in table[column]]
-    if separator is None:
-        written = "".join(cell for cell in cells if isinstance(cell, str))
-        separator, *others = [mark for mark in SEPARATORS if mark in written] or [";"]
-        if others:
-            raise EarmarkError(
-                f"{column!r} holds both {separator!r} and {others[0]!r}. Say which one stands between "
-                f'its values, as in `separator: "{separator}"`.'
-            )
-    return [
-        cell
-        if isinstance(cell, list)
-        else [*filter(None, map(str.strip, text(cell).split(separator)))] or None
-        for cell in cells
-    ]
-
-
-def _literal(cell: str) -> Any:
-    """pandas writes a list into a CSV file as `['a', 'b']`."""
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return ast.literal_eval(re.sub(r"'\s+'", "', '", cell))  # NumPy leaves out the commas.
-    return cell

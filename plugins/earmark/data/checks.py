@@ -1,42 +1,93 @@
 """Faults in data that would make a score meaningless, found before anything is encoded."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from operator import methodcaller
 
 from earmark.data.clips import Clip
-from earmark.errors import some
+from earmark.data.hub_clips import ArrowClip
+from earmark.errors import EarmarkError, UnreachableError, some
 from earmark.protocols.contract import Label
 
 PEEK_BYTES = 1024
+MAX_NAMED = 200
+"""How many rows or clips an error lists for one fault."""
+
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 
 
 @dataclass
 class Findings:
-    faults: list[str] = field(default_factory=list)
-    """These stop a task, unless it follows mteb, which scores such data."""
+    """What loading has found so far. Checks record their faults here and go on, so one run names all."""
+
+    strict: bool = True
+    """False for a task that follows mteb, which scores data with faults."""
+    errors: list[str] = field(default_factory=list)
+    """These stop the task."""
     notes: list[str] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
 
     def fault(self, what: str, cases: Iterable[object], fix: str) -> None:
-        """Record a fault if there are any `cases` of it."""
-        if shown := some(cases):
-            self.faults.append(f"{what}: {shown}. {fix}")
+        """Record a fault if there are any `cases` of it. It is an error if the task is `strict`."""
+        if shown := some(cases, MAX_NAMED if self.strict else 5):
+            (self.errors if self.strict else self.notes).append(f"{what}: {shown}. {fix}")
 
     def note(self, what: str, cases: Iterable[object]) -> None:
         if shown := some(cases):
             self.notes.append(f"{what}: {shown}.")
 
+    def drop(self, what: str, count: int) -> None:
+        """Count rows or files that are left out, over all subsets and splits."""
+        if count > 0:
+            self.dropped[what] += count
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Record an error that ends the block, and go on after it."""
+        try:
+            yield
+        except UnreachableError:
+            raise
+        except EarmarkError as error:
+            self.errors.append(str(error))
+
+    def refuse(self) -> None:
+        if self.errors:
+            raise EarmarkError("\n".join(dict.fromkeys(self.errors)))
+
+    def summary(self) -> list[str]:
+        return [*dict.fromkeys(self.notes), *(f"{what}: {count:,}." for what, count in self.dropped.items())]
+
 
 def spellings(labels: Iterable[Label], findings: Findings) -> None:
-    alike: dict[str, list[str]] = {}
-    for label in sorted(map(str, set(labels))):
-        alike.setdefault("".join(label.casefold().split()), []).append(repr(label))
+    distinct = set(map(str, labels))
     findings.fault(
         "Some labels differ only in case or spaces",
-        (" and ".join(forms) for forms in alike.values() if len(forms) > 1),
+        _alike(distinct, lambda label: "".join(label.casefold().split())),
         "Spell each class one way.",
     )
+    numerals("labels", distinct, findings)
+
+
+def numerals(what: str, values: Iterable[str], findings: Findings) -> None:
+    """`03` beside `3`, and `0.5` beside `0.50`, may be one value or two."""
+    numbers = {value.strip() for value in set(values) if _NUMBER.fullmatch(value.strip())}
+    findings.fault(
+        f"Some {what} are the same number in different spellings",
+        _alike(numbers, Decimal),
+        "Spell each one way, or give them names that are not numbers.",
+    )
+
+
+def _alike(values: set[str], key: Callable[[str], Hashable]) -> Iterator[str]:
+    alike: dict[Hashable, list[str]] = {}
+    for value in sorted(values):
+        alike.setdefault(key(value), []).append(repr(value))
+    return (" and ".join(forms) for forms in alike.values() if len(forms) > 1)
 
 
 def class_sizes(counts: Counter[Label], least: int, of: str, findings: Findings) -> None:
@@ -50,17 +101,19 @@ def class_sizes(counts: Counter[Label], least: int, of: str, findings: Findings)
 def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: Findings) -> None:
     """Clips with the same content must be on the same side."""
     cases = []
-    for rows in _copies(clips):
+    for rows in copies(clips):
         if others := [row for row in rows if sides[row] != sides[rows[0]]]:
             first, second = clips[rows[0]].name, clips[others[0]].name
             cases.append(f"{first} (listed twice)" if first == second else f"{first} = {second}")
     findings.fault(f"The same audio is {where}", cases, "Keep one of each.")
 
 
-def _copies(clips: Sequence[Clip]) -> list[list[int]]:
+def copies(clips: Sequence[Clip]) -> list[list[int]]:
     """Rows with equal bytes. Each test costs more than the last, and sees only the clips still in doubt."""
     tests: list[Callable[[Clip], Hashable]] = [methodcaller("size"), _peek, Clip.digest]
-    groups = [list(range(len(clips)))]
+    if clips and isinstance(clips[0], ArrowClip):  # Their digests are kept on disk.
+        tests = [Clip.digest]
+    groups = [[row for row, clip in enumerate(clips) if not clip.missing]]
     for test in tests:
         alike: dict[Hashable, list[int]] = {}
         for number, rows in enumerate(groups):

@@ -27,6 +27,12 @@ class Clip:
     """What messages call it. Never an absolute path."""
     via_rate: int | None = None
     """A rate to pass through on the way to the model's, set by the `resample` step."""
+    channel: int | None = None
+    """The one channel to hear, counted from 1. Without it, the channels are averaged."""
+    strict: bool = True
+    """False in a published benchmark, whose scores include clips that are cut short or cancel out."""
+    missing: bool = False
+    """Set for a file that a manifest names in vain, so that the other checks can go on without it."""
     effect: Callable[[Samples, int, int], Samples] | None = None
     """A condition: takes the samples that a model would hear, their rate and the number of their window."""
     _digests: tuple[tuple[float | None, str], ...] = ()
@@ -48,6 +54,8 @@ class Clip:
             except OSError as error:
                 raise EarmarkError(f"Cannot read {self.name}: {error.strerror}.") from error
             self._digests += ((seconds, digest),)
+        if self.channel:
+            digest = digest_json([digest, "channel", self.channel])
         return digest_json([digest, self.via_rate]) if self.via_rate else digest
 
     def _digest(self, seconds: float | None) -> str:
@@ -84,7 +92,10 @@ class FileClip(Clip):
             return digest_file(self.path)
         from earmark.data.decoding import digest_start
 
-        return digest_start(self, seconds)
+        try:
+            return digest_start(self, seconds)
+        except EarmarkError:  # The clip is named later, together with all others that cannot be decoded.
+            return digest_file(self.path)
 
 
 @dataclass(frozen=True, slots=True)

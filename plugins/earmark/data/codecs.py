@@ -24,14 +24,19 @@ def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
     if codec == "telephone":
         sent = _telephone_band(sent, inner)
     file = io.BytesIO()
-    with av.open(file, "w", format=container) as output:
+    # FFmpeg 9 writes the wrong delay into the header of a 16 kHz MP3, so the delay is removed here instead.
+    options = {"write_xing": "0"} if codec == "mp3" else {}
+    with av.open(file, "w", format=container, container_options=options) as output:
         stream = output.add_stream(encoder, rate=inner, layout="mono")
         assert isinstance(stream, av.AudioStream)
         stream.codec_context.bit_rate = kbps * 1000
         frame = av.AudioFrame.from_ndarray(np.clip(sent, -1, 1)[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = inner, 0
-        output.mux([*stream.encode(frame), *stream.encode(None)])
-    return audio.load(BytesClip(file.getvalue(), codec), rate, len(samples) / rate).samples
+        packets = [*stream.encode(frame), *stream.encode(None)]
+        delay = -(packets[0].pts or 0) if codec == "mp3" else 0
+        output.mux(packets)
+    received = audio.load(BytesClip(file.getvalue(), codec), None, (delay + len(sent)) / inner).samples
+    return _resampled(received[delay:], inner, rate)[: len(samples)]
 
 
 def _resampled(samples: Samples, source: int, target: int) -> Samples:

@@ -31,7 +31,7 @@ class DegradedClip(Clip):
         self.clean = clean
         self.condition = condition
         self.name = clean.name
-        self.via_rate = clean.via_rate
+        self.via_rate, self.channel, self.strict = clean.via_rate, clean.channel, clean.strict
         self.effect = self._apply
         self._recordings = _files(condition).clips
 

@@ -8,18 +8,21 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
+from earmark.data.checks import MAX_NAMED
 from earmark.data.clips import FileClip
 from earmark.errors import EarmarkError, some, suggest
 
 AUDIO_SUFFIXES = (
     *(".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".aifc"),
     *(".au", ".snd", ".caf", ".sph", ".wma", ".webm", ".mp4", ".mka", ".amr", ".3gp", ".w64", ".wv", ".ape"),
+    *(".m4b", ".m4r", ".mp1", ".mp2", ".mpa", ".mpga", ".adts", ".ac3", ".eac3", ".dts", ".spx", ".weba"),
+    *(".awb", ".3g2", ".3gpp", ".rf64", ".bwf", ".nist", ".ircam", ".sox", ".voc", ".shn", ".tta", ".mpc"),
 )
 
 
 def is_hidden(name: str) -> bool:
-    """What macOS, editors and version control leave among the data."""
-    return name.startswith((".", "~$")) or name == "__MACOSX"
+    """What macOS, Windows, editors and version control leave among the data."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def is_audio(name: str) -> bool:
@@ -32,6 +35,10 @@ def composed(text: str) -> str:
 
 
 def audio_files(folder: Path) -> list[str]:
+    return [name for name in all_files(folder) if is_audio(name)]
+
+
+def all_files(folder: Path) -> list[str]:
     """Paths below `folder`, with forward slashes, in an order that is the same on every system."""
 
     def walk(here: Path, prefix: str, above: frozenset[Path]) -> list[str]:
@@ -40,7 +47,7 @@ def audio_files(folder: Path) -> list[str]:
             if is_hidden(entry.name):
                 continue
             if not entry.is_dir():
-                found += [prefix + entry.name] if is_audio(entry.name) else []
+                found.append(prefix + entry.name)
             elif (inner := Path(entry).resolve()) not in above:  # A link may lead back up.
                 found += walk(inner, f"{prefix}{entry.name}/", above | {inner})
         return found
@@ -69,6 +76,8 @@ class Locator:
                 if not os.path.isfile(path):
                     self._missing[name] = f"{written} ({place})"
             self._clips[name] = FileClip(path, self.prefix + composed(name))
+            if name in self._missing:
+                self._clips[name].missing = True
         return self._clips[name]
 
     def _as_stored(self, name: str) -> Path:
@@ -84,11 +93,11 @@ class Locator:
             return
         first = self._as_stored(next(iter(self._missing)))
         hint = suggest(first.name, (names[0] for names in self._listing(first.parent).values()))
-        if len(self._missing) == len(self._clips):
+        if every := len(self._missing) == len(self._clips):
             hint += " If the audio is in another folder, name it with `audio_folder:` under `data:`."
         raise EarmarkError(
             f"{len(self._missing):,} of {len(self._clips):,} audio files are missing from {self.root}: "
-            f"{some(self._missing.values())}.{hint}"
+            f"{some(self._missing.values(), 5 if every else MAX_NAMED)}.{hint}"
         )
 
 

@@ -1,9 +1,10 @@
 """Clips that stay in memory-mapped Arrow files, and what is remembered about each file."""
 
+import copy
 import io
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -50,10 +51,12 @@ class AudioColumn:
 
     def content(self, row: int) -> bytes:
         cell = self._cells[row]
+        if not isinstance(cell, Mapping):  # A plain binary column.
+            return bytes(cell.as_py() or b"")
         if "array" in cell:
             return wav_bytes(cell["array"].as_py(), cell["sampling_rate"].as_py())
         content: bytes | None = cell["bytes"].as_py()
-        if content is None and (path := cell["path"].as_py()):
+        if content is None and "path" in cell and (path := cell["path"].as_py()):
             return self._read_file(path)
         return content or b""
 
@@ -80,9 +83,15 @@ class ArrowClip(Clip):
 
     def recall(self, fact: str, measure: Callable[[Clip], T]) -> T:
         """`measure(self)`, which runs once in the life of the Arrow file."""
-        column, rate = self._column, self.via_rate
-        facts = column.recall(f"{fact}-{rate}", lambda row: measure(ArrowClip(column, row, self.name, rate)))
-        return facts[self._row]
+
+        def of_row(row: int) -> T:
+            other = copy.copy(self)
+            other._row, other._digests = row, ()
+            return measure(other)
+
+        settings = f"{self.via_rate}-strict" if self.strict else self.via_rate
+        name = f"{fact}-{settings}-{self.channel}" if self.channel else f"{fact}-{settings}"
+        return self._column.recall(name, of_row)[self._row]
 
     def _digest(self, seconds: float | None) -> str:
         column = self._column

@@ -31,7 +31,7 @@ def read_table(repository: Repository, config: str | None, split: str) -> Table:
                 for row, path in enumerate(_paths(cells)):
                     shown = path or f"{config or split}/{name}/{len(clips):07}"
                     clips.append(None if path is None else ArrowClip(audio, row, shown, rate))
-            elif _is_plain(cells.type):
+            elif _is_plain(cells.type) or _is_wrapped(cells):
                 columns.setdefault(name, []).extend(cells.to_pylist())
                 if isinstance(label := getattr(feature, "feature", feature), datasets.ClassLabel):
                     class_names[name] = list(label.names)
@@ -47,7 +47,18 @@ def _mapped(file: Path) -> pa.Table:
 
 def _is_audio(kind: pa.DataType) -> bool:
     fields = {field.name for field in kind} if pa.types.is_struct(kind) else set()
-    return fields >= {"bytes", "path"} or fields >= {"array", "sampling_rate"}
+    return _is_binary(kind) or "bytes" in fields or fields >= {"array", "sampling_rate"}
+
+
+def _is_binary(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_binary_view(kind))
+
+
+def _is_wrapped(cells: pa.ChunkedArray) -> bool:
+    """Whether the column holds single numbers as lists, such as `[1.0]`."""
+    if not (pa.types.is_list(cells.type) and pa.types.is_floating(cells.type.value_type)):
+        return False
+    return all(len(chunk.flatten()) <= len(chunk) for chunk in cells.chunks)
 
 
 def _is_plain(kind: pa.DataType) -> bool:
@@ -55,13 +66,14 @@ def _is_plain(kind: pa.DataType) -> bool:
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         item = kind.value_type
         return not (pa.types.is_floating(item) or pa.types.is_nested(item)) and _is_plain(item)
-    return not (pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
+    return not (pa.types.is_nested(kind) or _is_binary(kind))
 
 
 def _paths(cells: pa.ChunkedArray) -> Iterator[str | None]:
     """Each row's stored file name: "" where it has none, and None where the row has no audio."""
     for chunk in cells.chunks:
-        paths = chunk.field("path").to_pylist() if "path" in chunk.type.names else [None] * len(chunk)
+        named = pa.types.is_struct(chunk.type) and "path" in chunk.type.names
+        paths = chunk.field("path").to_pylist() if named else [None] * len(chunk)
         for path, present in zip(paths, chunk.is_valid().to_pylist(), strict=True):
             path = (path or "").partition("::")[0].removeprefix("zip://")
             yield (Path(path).name if Path(path).is_absolute() else path) if present else None

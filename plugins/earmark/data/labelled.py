@@ -9,7 +9,9 @@ import numpy as np
 from earmark.data import cells, checks, roles
 from earmark.data.checks import Findings
 from earmark.data.clips import Clip, Input
+from earmark.data.lists import lists
 from earmark.data.tables import Table, concatenate
+from earmark.errors import EarmarkError
 from earmark.protocols.contract import Label, Labelled, Paired
 from earmark.protocols.splits import USUAL_FOLDS
 from earmark.specs.task import EmbeddingTask
@@ -27,19 +29,15 @@ def labels(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
     """A label for each row, or a tuple of them for multilabel, and the names of those that are numbers."""
     column = roles.required(task.columns, table, "label")
     values = table[column]
-    if task.data.hub and task.conventions == "mteb":  # As they are: published scores rest on their faults.
+    if task.as_published:
         cells.refuse_gaps(table, column, (row for row, cell in enumerate(values) if cell is None))
         found = list(map(tuple, values)) if task.type == "multilabel" else values
     elif task.type == "multilabel":
-        listed = cells.lists(table, column, task.separator)
-        cells.refuse_gaps(table, column, (row for row, cell in enumerate(listed) if cell is None))
-        texts = [dict.fromkeys(cells.text(label).strip() for label in row or ()) for row in listed]
-        meaning = cells.typed(label for row in texts for label in row)
-        checks.spellings(meaning, findings)
-        found = [tuple(meaning[label] for label in row) for row in texts]
+        found = _label_sets(task, table, column, findings)
     else:
-        written = cells.filled(table, column, strip=False)
-        checks.spellings(written, findings)
+        written = cells.unified(cells.single(table, column))
+        checks.spellings(filter(str.strip, written), findings)
+        cells.refuse_gaps(table, column, (row for row, label in enumerate(written) if not label.strip()))
         meaning = cells.typed(map(str.strip, written))
         found = [meaning[label.strip()] for label in written]
         if column in table.class_names:  # `datasets` marks an unlabelled row with -1.
@@ -47,18 +45,39 @@ def labels(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
     return found, dict(enumerate(table.class_names.get(column, ())))
 
 
+def _label_sets(task: EmbeddingTask, table: Table, column: str, findings: Findings) -> list[Any]:
+    listed = lists(table, column, task.separator)
+    rows = [[*filter(None, (cells.text(label).strip() for label in row or ()))] for row in listed]
+    distinct = list({label for row in rows for label in row})
+    spelled = dict(zip(distinct, cells.unified(distinct), strict=True))
+    meaning = cells.typed(spelled.values())
+    checks.spellings(meaning, findings)
+    cells.refuse_gaps(table, column, (row for row, cell in enumerate(listed) if cell is None))
+    if set(meaning) == {"0", "1"} and min(map(len, rows)) > 2:
+        raise EarmarkError(f"{column!r} holds a 0 or a 1 for every class. List each row's classes instead.")
+    return [tuple(dict.fromkeys(meaning[spelled[label]] for label in row)) for row in rows]
+
+
 def labelled(
     task: EmbeddingTask, test: Table, train: Table | None, findings: Findings
 ) -> tuple[list[Input], Labelled]:
     table = test if train is None or train is test else concatenate([train, test])
-    audio = clips(task, table)
-    found, class_names = labels(task, table, findings)
     rows = np.arange(len(table))
     probed = task.type != "clustering"
-    folds = _values(task, table, "fold") if probed and train is None else None
+    audio = found = folds = groups = None
+    with findings.gathering():
+        audio = clips(task, table)
+    with findings.gathering():
+        found, class_names = labels(task, table, findings)
+    complete = False
+    with findings.gathering():
+        groups = _values(task, table, "group", findings)
+        complete = True
+    folds = _values(task, table, "fold", findings) if probed and train is None else None
+    if audio is None or found is None or not complete:
+        raise EarmarkError(findings.errors.pop())
     if folds and task.protocol.folds:  # The task's own number comes before a column that is merely there.
         folds = None
-    groups = _values(task, table, "group")
     if task.conventions == "mteb":
         given = [role for role, values in (("fold", folds), ("group", groups)) if values]
         findings.note("mteb's conventions ignore these columns", given)
@@ -72,16 +91,17 @@ def labelled(
         class_names=class_names,
     )
     _check_classes(task, problem, findings)
-    if probed and task.data.path:  # Hub datasets are too large to hash for this.
+    if probed and not task.as_published:
         _check_leaks(problem, audio, findings)
     return [Input(clip.name, clip) for clip in audio], problem
 
 
-def _values(task: EmbeddingTask, table: Table, role: str) -> list[Label] | None:
+def _values(task: EmbeddingTask, table: Table, role: str, findings: Findings) -> list[Label] | None:
     column = roles.optional(task.columns, table, role)
     if column is None:
         return None
-    written = [value.casefold() for value in cells.filled(table, column)]
+    written = cells.unified([value.casefold() for value in cells.filled(table, column)])
+    checks.numerals(f"{role}s", written, findings)
     meaning = cells.typed(written)
     return [meaning[value] for value in written]
 
@@ -123,12 +143,19 @@ def _check_leaks(problem: Labelled, audio: list[Clip], findings: Findings) -> No
     checks.leaks(audio, sides, where, findings)
 
 
-def paired(task: EmbeddingTask, table: Table) -> tuple[list[Input], Paired]:
-    first, second = clips(task, table), clips(task, table, "audio2")
+def paired(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[Input], Paired]:
+    first = second = None
+    with findings.gathering():
+        first = clips(task, table)
+    with findings.gathering():
+        second = clips(task, table, "audio2")
+    same = cells.truths(table, roles.required(task.columns, table, "label"))
+    if first is None or second is None:
+        raise EarmarkError(findings.errors.pop())
     rows = {clip: row for row, clip in enumerate(dict.fromkeys(first + second))}
     problem = Paired(
         first=np.array([rows[clip] for clip in first], np.intp),
         second=np.array([rows[clip] for clip in second], np.intp),
-        same=np.array(cells.truths(table, roles.required(task.columns, table, "label"))),
+        same=np.array(same),
     )
     return [Input(clip.name, clip) for clip in rows], problem

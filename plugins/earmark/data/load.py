@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from earmark.data import cells, local, roles, steps
+from earmark.data import cells, checks, local, roles, steps
 from earmark.data.checks import Findings
-from earmark.data.clips import Input, Part
+from earmark.data.clips import Clip, Input, Part
 from earmark.data.labelled import labelled, paired
 from earmark.data.searches import search
 from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
@@ -20,18 +20,22 @@ class TaskData:
     only: tuple[str, ...]
     """The subsets that are here, or nothing when all of the task's are."""
     notes: list[str]
-    """Findings that do not stop the task."""
+    """Findings that do not stop the task, and counts of what was left out."""
     hours: float | None
 
 
 def load(task: EmbeddingTask, only: Sequence[str] = ()) -> TaskData:
-    try:
-        return _load(task, only)
-    except PermissionError as error:
-        raise EarmarkError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    findings = Findings(strict=task.conventions == "sound")
+    with findings.gathering():
+        try:
+            data = _load(task, only, findings)
+        except PermissionError as error:
+            raise EarmarkError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    findings.refuse()
+    return data
 
 
-def _load(task: EmbeddingTask, only: Sequence[str]) -> TaskData:
+def _load(task: EmbeddingTask, only: Sequence[str], findings: Findings) -> TaskData:
     if task.subsets:
         _refuse_unknown("subset", only, [*task.subsets])
     if task.data.hub:
@@ -39,22 +43,37 @@ def _load(task: EmbeddingTask, only: Sequence[str]) -> TaskData:
 
         subsets = hub.read(task, only)
     else:
-        subsets = local.read(task)
-    subsets = _by_subset_column(task, steps.apply(task, subsets))
+        subsets = local.read(task, findings)
+    if task.data.channel or task.as_published:
+        for clip in _clips(subsets):
+            clip.channel, clip.strict = task.data.channel, not task.as_published
+    subsets = _by_subset_column(task, steps.apply(task, subsets, findings), findings)
     every = [*task.subsets] or [*subsets]
     _refuse_unknown("subset", only or every, [*subsets])
     chosen = [subset for subset in every if not only or subset in only]
-    findings = Findings()
+    for subset in subsets.keys() - every:
+        findings.drop("Rows left out for not being in `subsets`", sum(map(_size, subsets[subset].values())))
     parts = [part for subset in chosen for part in _parts(task, subset, subsets[subset], findings)]
-    if findings.faults and task.conventions == "sound":
-        raise EarmarkError("\n".join(dict.fromkeys(findings.faults)))
     whole = chosen == every
     return TaskData(
         parts=parts,
         only=() if whole else tuple(chosen),
-        notes=[*dict.fromkeys(findings.faults + findings.notes)],
+        notes=findings.summary(),
         hours=task.size.hours if whole else None,
     )
+
+
+def _clips(subsets: Subsets) -> Iterator[Clip]:
+    for splits in subsets.values():
+        for data in splits.values():
+            for table in (data,) if isinstance(data, Table) else (data.queries, data.corpus):
+                for column in table.columns.values():
+                    values = (it for cell in column for it in (cell if isinstance(cell, list) else (cell,)))
+                    yield from (value for value in values if isinstance(value, Clip))
+
+
+def _size(data: Table | Collection) -> int:
+    return len(data.queries if isinstance(data, Collection) else data)
 
 
 def _refuse_unknown(kind: str, wanted: Sequence[str], known: Sequence[str]) -> None:
@@ -65,16 +84,22 @@ def _refuse_unknown(kind: str, wanted: Sequence[str], known: Sequence[str]) -> N
             )
 
 
-def _by_subset_column(task: EmbeddingTask, subsets: Subsets) -> Subsets:
+def _by_subset_column(task: EmbeddingTask, subsets: Subsets, findings: Findings) -> Subsets:
     if not task.columns.subset:
         return subsets
     splits, *others = subsets.values()
     tables = {split: table for split, table in splits.items() if isinstance(table, Table)}
     if others or not tables:
         raise EarmarkError("columns.subset: it divides one table. Use a `partition` step instead.")
-    divided = {
-        split: table.grouped(cells.filled(table, roles.required(task.columns, table, "subset")))
+    names = {
+        split: cells.filled(table, roles.required(task.columns, table, "subset"))
         for split, table in tables.items()
+    }
+    distinct = list(set().union(*names.values()))
+    spelled = dict(zip(distinct, cells.unified(distinct), strict=True))
+    checks.numerals("subsets", spelled.values(), findings)
+    divided = {
+        split: table.grouped(spelled[name] for name in names[split]) for split, table in tables.items()
     }
     # A subset with no rows in a split still has that split, or it would be scored on another.
     return {
@@ -95,14 +120,20 @@ def _parts(task: EmbeddingTask, subset: str, splits: Splits, findings: Findings)
         scored = {split: splits[split] for split in map(spelled, task.splits)}
     else:
         scored = _usual_split(task, splits, train_split)
+    learns = task.type in ("classification", "multilabel") and not task.protocol.folds
+    if scored.keys() <= splits.keys():  # Otherwise all the splits were joined.
+        for split in sorted(splits.keys() - scored.keys() - ({train_split} if learns else set())):
+            findings.drop(f"Rows left out for being in the split {split!r}", _size(splits[split]))
     for split, data in scored.items():
-        if not len(data.queries if isinstance(data, Collection) else data):
-            raise EarmarkError(f"No rows are left in the split {split!r} of the subset {subset!r}.")
+        if not _size(data):
+            findings.errors.append(f"No rows are left in the split {split!r} of the subset {subset!r}.")
+            continue
         train = None if task.protocol.folds else splits.get(train_split)
         # mteb scores a few Hub tasks on their own training rows. Anywhere else, they are cross-validated.
-        if train is data and not (task.data.hub and task.conventions == "mteb"):
+        if train is data and not task.as_published:
             train = None
-        yield Part(subset, split, *_problem(task, data, train, findings))
+        with findings.gathering():
+            yield Part(subset, split, *_problem(task, data, train, findings))
 
 
 def _usual_split(task: EmbeddingTask, splits: Splits, train_split: str) -> Splits:
@@ -131,5 +162,5 @@ def _problem(
     if isinstance(data, Collection) or isinstance(train, Collection):
         raise EarmarkError(f"A {task.type} task needs one table, and this data has queries and a corpus.")
     if task.type == "pair":
-        return paired(task, data)
+        return paired(task, data, findings)
     return labelled(task, data, None if task.type == "clustering" else train, findings)

@@ -5,8 +5,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from earmark.data import cells, manifests, roles
+from earmark.data.checks import MAX_NAMED, Findings
 from earmark.data.clips import BytesClip, Clip, FileClip
-from earmark.data.folders import Locator, audio_files, composed, is_hidden
+from earmark.data.folders import Locator, all_files, composed, is_audio, is_hidden
+from earmark.data.lists import lists
 from earmark.data.tables import DEFAULT, LINE, Subsets, Table, concatenate
 from earmark.errors import EarmarkError, some, suggest
 from earmark.specs.task import EmbeddingTask
@@ -15,17 +17,24 @@ UNSPLIT = "test"
 """The name of the only split of data that has none."""
 
 
-def read(task: EmbeddingTask) -> Subsets:
+def read(task: EmbeddingTask, findings: Findings) -> Subsets:
     path = task.data.path
     assert path is not None
     if not path.exists():
         hint = suggest(path.name, (entry.name for entry in path.parent.glob("*")))
         raise EarmarkError(f"data.path: {path} does not exist.{hint} Paths start at the YAML file's folder.")
     tables = []
-    for name, file, split in find_manifests(path):
-        table = _with_clips(task, manifests.read(file, name, roles.names(task.columns, "audio")), file, name)
-        tables.append(table.with_column("split", [split] * len(table)) if split else table)
-    table = concatenate(tables) if tables else class_folders(path)
+    found = find_manifests(path)
+    for name, file, split in found:
+        with findings.gathering():
+            table = manifests.read(file, name, roles.names(task.columns, "audio"))
+            table = _with_clips(task, table, file, name, findings)
+            tables.append(table.with_column("split", [split] * len(table)) if split else table)
+    if len(tables) < len(found):
+        raise EarmarkError(findings.errors.pop())
+    if any(split for _, _, split in found):
+        findings.note("Manifests passed over for not being named after a split", _unread(path, found))
+    table = concatenate(tables) if tables else class_folders(path, findings)
     return {DEFAULT: {**table.grouped(_splits(task, table))}}
 
 
@@ -53,6 +62,12 @@ def find_manifests(path: Path) -> list[tuple[str, Path, str | None]]:
     ]
 
 
+def _unread(folder: Path, found: list[tuple[str, Path, str | None]]) -> list[str]:
+    read = {file for _, file, _ in found}
+    inner = [file for entry in _entries(folder) if entry.is_dir() and (file := _metadata(entry))]
+    return [file.relative_to(folder).as_posix() for file in manifests_in(folder) + inner if file not in read]
+
+
 def manifests_in(folder: Path) -> list[Path]:
     return [file for file in _entries(folder) if file.suffix.lower() in manifests.SUFFIXES]
 
@@ -68,9 +83,10 @@ def _metadata(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
-def class_folders(folder: Path) -> Table:
+def class_folders(folder: Path, findings: Findings) -> Table:
     """`dog/1.wav`, or `train/dog/1.wav`."""
-    files = audio_files(folder)
+    every = all_files(folder)
+    files = [*filter(is_audio, every)]
     if not files:
         others = some(file.name for file in manifests_in(folder))
         hint = f" To use a manifest ({others}), name it under `data.path`." if others else ""
@@ -79,11 +95,14 @@ def class_folders(folder: Path) -> Table:
     depth = 1 if _folder_splits(names) else 0
     if not depth and {"train", "test"} <= {roles.split_name(name.split("/")[0]) for name in names}:
         raise EarmarkError(f"{folder} has audio outside its train and test folders. Move it in, or away.")
-    if loose := some(name for name in names if name.count("/") <= depth):
+    if loose := some((name for name in names if name.count("/") <= depth), MAX_NAMED):
         raise EarmarkError(
             f"Some clips in {folder} have no label: {loose}. Put each in a folder named for its class, "
             "or name a manifest with the columns file_name and label under `data.path`."
         )
+    passed = [name for name in every if name.count("/") > depth and not is_audio(name)]
+    suffixes = some(sorted({Path(name).suffix.lower() or "no suffix" for name in passed}))
+    findings.drop(f"Files in class folders passed over as not audio ({suffixes})", len(passed))
     clips = [FileClip(folder / file, name) for file, name in zip(files, names, strict=True)]
     return Table({"audio": clips, "label": [name.split("/")[depth] for name in names], LINE: names})
 
@@ -108,7 +127,7 @@ def _splits(task: EmbeddingTask, table: Table) -> list[str]:
     return [UNSPLIT] * len(table)
 
 
-def _with_clips(task: EmbeddingTask, table: Table, file: Path, name: str) -> Table:
+def _with_clips(task: EmbeddingTask, table: Table, file: Path, name: str, findings: Findings) -> Table:
     locator = Locator(task.data.audio_folder or file.parent, name.removesuffix(file.name))
     embedded: dict[bytes, Clip] = {}
     by_name: dict[str, Clip] = {}
@@ -129,11 +148,12 @@ def _with_clips(task: EmbeddingTask, table: Table, file: Path, name: str) -> Tab
         table = table.with_column(column, list(map(clip, table[column], table[LINE])))
     if task.type == "reranking" and task.sides[1] == ("audio",):
         column = roles.required(task.columns, table, "candidates")
-        listed = zip(cells.lists(table, column, task.separator), table[LINE], strict=True)
+        listed = zip(lists(table, column, task.separator), table[LINE], strict=True)
         table = table.with_column(
             column, [row and [clip(cell, place) for cell in row] for row, place in listed]
         )
-    locator.refuse_missing()
+    with findings.gathering():
+        locator.refuse_missing()
     return table
 
 

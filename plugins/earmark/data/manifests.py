@@ -4,14 +4,14 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from earmark.data.checks import MAX_NAMED
 from earmark.data.folders import is_audio
 from earmark.data.tables import LINE, Table, loosely
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, some
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet")
 DELIMITERS = ",;\t|"
@@ -40,31 +40,67 @@ def read(path: Path, name: str, landmarks: Sequence[str]) -> Table:
 
 
 def _delimited(text: str, name: str, landmarks: Sequence[str]) -> Table:
-    lines = io.StringIO(text)
-    delimiter, skipped = _find_header(list(islice(lines, HEADER_WITHIN)), landmarks, name)
-    lines.seek(0)
-    reader = csv.reader(islice(lines, skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, places, line = [], [], skipped + 1
-    try:
-        header = [cell.strip() for cell in next(reader, [])]
-        line = skipped + reader.line_num + 1
-        for row in reader:
-            if "".join(row[len(header) :]).strip():
-                raise csv.Error(f"{len(row)} cells under a header of {len(header)}")
-            if "".join(row).strip():
-                rows.append(row + [""] * (len(header) - len(row)))
-                places.append(f"{name}:{line}")
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
+    lines = list(io.StringIO(text))
+    delimiter, skipped = _find_header(lines[:HEADER_WITHIN], landmarks, name)
+    header: list[str] = []
+    rows, places, faults = [], [], []
+    for line, row in _records(lines, skipped, delimiter):
+        if isinstance(row, str):
+            faults.append(f"{name}:{line}: {row}")
+        elif not header:
+            header = [cell.strip() for cell in row]
+        elif "".join(row[len(header) :]).strip():
+            faults.append(f"{name}:{line}: {len(row)} cells under a header of {len(header)}")
+        elif "".join(row).strip():
+            rows.append(row + [""] * (len(header) - len(row)))
+            places.append(f"{name}:{line}")
+    if faults:
         raise EarmarkError(
-            f'{name}:{line}: {error}. Put "quotes" around a cell that holds {delimiter!r} or a quote, '
+            f'{some(faults, MAX_NAMED)}. Put "quotes" around a cell that holds {delimiter!r} or a quote, '
             "and double the quotes inside it."
-        ) from None
+        )
     for column, count in Counter(map(loosely, filter(None, header))).items():
         if count > 1:
             raise EarmarkError(f"{name}:{skipped + 1}: {count} columns are called {column!r}. Rename one.")
     columns = {column: [row[index] for row in rows] for index, column in enumerate(header) if column}
     return Table({**columns, LINE: places})
+
+
+def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
+    """Each row's line number with its cells, or with its fault. A stray quote costs no other row.
+
+    Some programs quote the cells of a TSV file and others write quotes as they are, so both are read.
+    """
+    width = 0
+    while start < len(lines):
+        following = (lines[number] for number in range(start, len(lines)))
+        reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
+        first = start
+        try:
+            for row in reader:
+                end = first + reader.line_num
+                if (end > start + 1 or len(row) < width) and _swallows(
+                    row, lines[start:end], delimiter, width
+                ):
+                    raise csv.Error("a quote that opens here takes in other cells")
+                width = width or len(row)
+                yield start + 1, row
+                start = end
+        except csv.Error as error:
+            yield start + 1, lines[start].rstrip("\n").split("\t") if delimiter == "\t" else str(error)
+            start += 1
+
+
+def _swallows(row: list[str], lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether a quoted cell in `row`, which was read from `lines`, holds what are really other cells."""
+    if delimiter == "\t":
+        if len(lines) > 1:
+            return any("\t" in cell and "\n" in cell for cell in row)
+        return lines[0].count("\t") == width - 1 and any("\t" in cell for cell in row)
+    with_audio = [
+        line for line in lines if any(is_audio(cell.strip(' "\n')) for cell in line.split(delimiter))
+    ]
+    return sum(line.count(delimiter) >= width - 1 for line in with_audio) > 1
 
 
 def _find_header(lines: list[str], landmarks: Sequence[str], name: str) -> tuple[str, int]:
@@ -91,7 +127,7 @@ def _find_header(lines: list[str], landmarks: Sequence[str], name: str) -> tuple
 
 
 def _jsonl(text: str, name: str) -> Table:
-    rows, places = [], []
+    rows, places, faults = [], [], []
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -99,10 +135,15 @@ def _jsonl(text: str, name: str) -> Table:
             row = json.loads(line)
         except (ValueError, RecursionError):
             row = None
-        if not isinstance(row, dict):
-            raise EarmarkError(f"{name}:{number}: not a JSON object. Each line must be one whole {{...}}.")
-        rows.append(row)
-        places.append(f"{name}:{number}")
+        if isinstance(row, dict):
+            rows.append(row)
+            places.append(f"{name}:{number}")
+        else:
+            faults.append(f"{name}:{number}")
+    if faults:
+        raise EarmarkError(
+            f"{some(faults, MAX_NAMED)}: not a JSON object. Each line must be one whole {{...}}."
+        )
     columns = dict.fromkeys(column for row in rows for column in row)
     return Table({**{column: [row.get(column) for row in rows] for column in columns}, LINE: places})
 
@@ -119,7 +160,7 @@ def _parquet(path: Path, name: str) -> Table:
                 for column, cells in batch.to_pydict().items():
                     columns[column] += cells
     except pyarrow.ArrowException as error:
-        raise EarmarkError(f"{name} is not a sound Parquet file: {error}") from None
+        raise EarmarkError(f"{name} is not a valid Parquet file: {error}") from None
     features = (
         json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
     )

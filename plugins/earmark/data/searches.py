@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.data import cells, checks, roles
-from earmark.data.checks import Findings
+from earmark.data.checks import MAX_NAMED, Findings
 from earmark.data.clips import Clip, Input
 from earmark.data.labelled import clips, labels
+from earmark.data.lists import lists
 from earmark.data.tables import Collection, Table
 from earmark.errors import EarmarkError, some
 from earmark.protocols.contract import Rows, Search
@@ -28,6 +29,7 @@ def search(task: EmbeddingTask, data: Table | Collection, findings: Findings) ->
     collection = data if isinstance(data, Collection) else _collect(task, data, findings)
     asked = collection.queries["id"]
     queries = collection.queries.take(row for row, name in enumerate(asked) if name in collection.judgements)
+    findings.drop("Queries left out for having no judgement", len(asked) - len(queries))
     inputs: list[Input] = []
     heard: dict[Item, int] = {}
 
@@ -36,7 +38,7 @@ def search(task: EmbeddingTask, data: Table | Collection, findings: Findings) ->
         texts = [text or "" for text in table["text"]] if "text" in modalities else [None] * len(table)
         names = table["id"]
         if "audio" in modalities and (
-            absent := some(n for n, clip in zip(names, audio, strict=True) if not clip)
+            absent := some((n for n, clip in zip(names, audio, strict=True) if not clip), MAX_NAMED)
         ):
             raise EarmarkError(f"Some {side} have no audio: {absent}.")
         if "text" in modalities:
@@ -69,16 +71,21 @@ def _collect(task: EmbeddingTask, table: Table, findings: Findings) -> Collectio
     judgements: dict[str, dict[str, int]] = {}
     if by_label:
         classes: dict[object, dict[str, int]] = {}
+        twice: dict[str, None] = {}
         for query, document, label in zip(queries, documents, labels(task, table, findings)[0], strict=True):
             members = classes.setdefault(label, {})  # Shared by a class's queries, to keep memory linear.
             members[ids[document]] = 1
             if judgements.setdefault(ids[query], members) is not members:
-                raise EarmarkError(f"{ids[query]} is listed with two labels. Give it one.")
+                twice[ids[query]] = None
+        if twice:
+            raise EarmarkError(
+                f"Some queries are listed with two labels: {some(twice, MAX_NAMED)}. Keep one."
+            )
     else:
         for query, document in zip(queries, documents, strict=True):
             judgements.setdefault(ids[query], {})[ids[document]] = 1
     corpus = dict.fromkeys(documents)
-    if queries == documents and task.data.path:
+    if queries == documents and not task.as_published:
         audio = [item.audio for item in corpus if item.audio]
         checks.leaks(audio, range(len(audio)), "there twice, so a query would find its own copy", findings)
     candidates = None
@@ -97,6 +104,8 @@ def _items(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
     if "text" in query and "text" in document:
         raise EarmarkError("A table has one text a row. For text on both sides, use a `pairs` step.")
     first = second = clips(task, table)
+    if task.type == "retrieval" and task.conventions == "sound" and "text" in query + document:
+        first = second = _without_copies(first, findings)
     if "audio" in query and roles.optional(task.columns, table, "audio2"):
         second = clips(task, table, "audio2")
     if task.type == "zeroshot":
@@ -115,6 +124,14 @@ def _items(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
         )
 
     return side(query, first), side(document, second)
+
+
+def _without_copies(audio: list[Clip], findings: Findings) -> list[Clip]:
+    """A table with a row for each caption may store the clip again in each. It is still one clip."""
+    distinct = list(dict.fromkeys(audio))
+    original = {distinct[row]: distinct[rows[0]] for rows in checks.copies(distinct) for row in rows[1:]}
+    findings.drop("Clips merged with another that has the same audio", len(original))
+    return [original.get(clip, clip) for clip in audio]
 
 
 class _Ids(dict[Item, str]):
@@ -143,8 +160,9 @@ def _candidates(
     ids: _Ids,
 ) -> dict[str, list[str]]:
     """Each query's candidates. A row's own answer is always one, and the others join the `corpus`."""
-    listed = cells.lists(table, roles.required(task.columns, table, "candidates"), task.separator)
+    listed = lists(table, roles.required(task.columns, table, "candidates"), task.separator)
     found: dict[str, dict[str, None]] = {}
+    unknown: list[str] = []
     for row, (query, values) in enumerate(zip(queries, listed, strict=True)):
         if not values:  # Such a row only supplies a document.
             continue
@@ -152,11 +170,11 @@ def _candidates(
         if answers is not None:
             items.append(answers[row])
             corpus |= dict.fromkeys(items)
-        elif unknown := [ids[item] for item in items if item not in corpus]:
-            raise EarmarkError(
-                f"{table.place(row)}: the candidate {unknown[0]} needs a scored row, for its label."
-            )
+        else:
+            unknown += [f"{ids[item]} ({table.place(row)})" for item in items if item not in corpus]
         found.setdefault(ids[query], {}).update(dict.fromkeys(ids[item] for item in items))
+    if unknown:
+        raise EarmarkError(f"Some candidates need a scored row, for their label: {some(unknown, MAX_NAMED)}.")
     return {query: list(documents) for query, documents in found.items()}
 
 

@@ -1,10 +1,13 @@
 """Decodes, batches and encodes inputs, with each stage running ahead of the next."""
 
+import logging
 import random
+import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
@@ -14,19 +17,23 @@ from torch import Tensor
 
 from earmark.data import audio
 from earmark.data.clips import Input
+from earmark.data.damage import DamagedClipsError, damage, find_damaged
 from earmark.encoders.batching import Budget, Piece, batches, by_length, cost
 from earmark.encoders.cache import Entry
 from earmark.encoders.contract import Adapter, Batch, Prompt
 from earmark.encoders.threads import map_ahead
-from earmark.errors import EarmarkError, some
+from earmark.errors import EarmarkError, UnreachableError, some
 from earmark.protocols.contract import Vectors
 from earmark.specs.model import EncoderSpec
 
 MAX_THREADS = 8  # More only queue for the interpreter.
 DECODED_TOGETHER = 4
 RESAMPLING_MARGIN = 0.05  # Seconds past a cut that the resampler's filter can reach.
+CHECKING = "A clip cannot be scored, so encoding has stopped. Checking the other clips."
 
 Job = tuple[bytes, Input]
+
+_log = logging.getLogger(__name__)
 
 
 class Encoded(NamedTuple):
@@ -75,22 +82,53 @@ class Pipeline:
                     )
 
     def _decode(self, jobs: Iterable[Job], threads: int) -> Generator[Piece]:
-        if self.spec.long_audio == "windows":
-            for key, source in jobs:
-                if source.audio is None:
-                    yield Piece(key, source, None)
-                    continue
-                for window in audio.windows(source.audio, self.spec.sample_rate, self.spec.max_seconds or 30):
-                    yield Piece(key, source, window)
-            return
+        """Yields nothing after the first clip that fails, but decodes the rest to name all that do."""
         rest = iter(jobs)
+        if self.spec.long_audio == "windows":
+            yield from self._windows(rest)
+            return
         groups = iter(lambda: list(islice(rest, DECODED_TOGETHER)), [])
         ahead = threads * (8 if self.on_gpu else 2)
-        with closing(map_ahead(self._pieces, groups, threads=threads, ahead=ahead)) as decoded:
-            yield from chain.from_iterable(decoded)
+        failed = threading.Event()
+        decode = partial(self._pieces, failed=failed)
+        with closing(map_ahead(decode, groups, threads=threads, ahead=ahead)) as decoded:
+            outcomes = chain.from_iterable(decoded)
+            for outcome in outcomes:
+                if isinstance(outcome, str):
+                    failed.set()
+                    _log.warning(CHECKING)
+                    raise DamagedClipsError([outcome, *(it for it in outcomes if isinstance(it, str))])
+                yield outcome
 
-    def _pieces(self, jobs: list[Job]) -> list[Piece]:
-        return [Piece(key, source, self._audio(source)) for key, source in jobs]
+    def _windows(self, jobs: Iterator[Job]) -> Iterator[Piece]:
+        for key, source in jobs:
+            if source.audio is None:
+                yield Piece(key, source, None)
+                continue
+            try:
+                for window in audio.windows(source.audio, self.spec.sample_rate, self.spec.max_seconds or 30):
+                    yield Piece(key, source, window)
+            except UnreachableError:
+                raise
+            except EarmarkError as error:
+                _log.warning(CHECKING)
+                others = find_damaged((other.audio for _, other in jobs if other.audio), None)
+                raise DamagedClipsError([str(error), *others]) from None
+
+    def _pieces(self, jobs: list[Job], failed: threading.Event) -> list[Piece | str]:
+        """A piece for each job, or a message if its clip fails. Once one has `failed`, only the messages."""
+        if failed.is_set():
+            clips = (source.audio for _, source in jobs if source.audio)
+            return [message for clip in clips if (message := damage(clip, self.spec.max_seconds))]
+        outcomes: list[Piece | str] = []
+        for key, source in jobs:
+            try:
+                outcomes.append(Piece(key, source, self._audio(source)))
+            except UnreachableError:
+                raise
+            except EarmarkError as error:
+                outcomes.append(str(error))
+        return outcomes
 
     def _audio(self, source: Input) -> audio.Audio | None:
         limit = self.spec.max_seconds

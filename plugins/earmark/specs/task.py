@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from earmark.specs.base import LocalPath, Names, OneOrMore, Record, Spec
 from earmark.specs.conditions import Conditions
@@ -33,8 +33,8 @@ class TaskSpec(Spec):
     size: Size = Size()
     models: Names = ()
     """Run only these models. By default, every model that can do the task."""
-    tolerance: float | None = Field(None, ge=0, le=1)
-    """How far the score may drop below its baseline."""
+    tolerance: float | None = Field(None, ge=0, json_schema_extra={"exclusiveMaximum": 1})
+    """How far the score may drop below its baseline. 0.01 means one point."""
     min_score: float | None = Field(None, ge=0, le=1)
     """An item that scores less than this fails."""
     conditions: Conditions = ()
@@ -43,6 +43,15 @@ class TaskSpec(Spec):
     def needs(self) -> frozenset[str]:
         """What a model must be able to do: some of "audio", "text" and "answers"."""
         raise NotImplementedError
+
+    @field_validator("tolerance")
+    @classmethod
+    def _can_fail(cls, tolerance: float | None) -> float | None:
+        if tolerance is not None and not tolerance < 1:
+            raise ValueError(
+                "must be below 1, or no model could fail. Scores run to 1: 0.01 means one point."
+            )
+        return tolerance
 
 
 class Data(Record):
@@ -56,6 +65,8 @@ class Data(Record):
     config: str | None = None
     layout: Literal["table", "configs"] = "table"
     """`configs`: the corpus, the queries and the judgements are separate configs on the Hub."""
+    channel: int | None = Field(None, ge=1)
+    """The one channel to hear: 1 is the left. By default, the channels are averaged."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -150,6 +161,11 @@ class EmbeddingTask(TaskSpec):
     @property
     def needs(self) -> frozenset[str]:
         return frozenset({"audio"}).union(*self.sides)
+
+    @property
+    def as_published(self) -> bool:
+        """Whether the data is taken as mteb takes it, since published scores rest on its faults too."""
+        return self.data.hub is not None and self.conventions == "mteb"
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from earmark.data.cells import unified
+from earmark.data.checks import Findings
 from earmark.data.steps import columns, rows
 from earmark.data.steps.cells import as_text
 from earmark.data.steps.pairs import pair_up
@@ -20,17 +22,17 @@ _TABLE_STEPS: dict[str, Callable[[Any, Table], Table]] = {
     "rename": columns.rename,
     "split_text": columns.split_text,
     "add_key": columns.add_key,
-    "resample": columns.resample,
 }
 
 
-def apply(task: EmbeddingTask, subsets: Subsets) -> Subsets:
+def apply(task: EmbeddingTask, subsets: Subsets, findings: Findings) -> Subsets:
     for number, step in enumerate(task.steps, 1):
+        drop = partial(findings.drop, f"Rows left out by step {number} ({step.name})")
         try:
             if isinstance(step.settings, Partition):
                 subsets = _partition(step.settings, subsets)
             else:
-                subsets = {name: _apply(task, step, splits) for name, splits in subsets.items()}
+                subsets = {name: _apply(task, step, splits, drop) for name, splits in subsets.items()}
         except UnreachableError:
             raise
         except EarmarkError as error:
@@ -38,10 +40,12 @@ def apply(task: EmbeddingTask, subsets: Subsets) -> Subsets:
     return subsets
 
 
-def _apply(task: EmbeddingTask, step: Step, splits: Splits) -> Splits:
+def _apply(task: EmbeddingTask, step: Step, splits: Splits, drop: Callable[[int], None]) -> Splits:
     settings = step.settings
     if isinstance(settings, Pairs):
-        return {split: pair_up(settings, data) for split, data in splits.items()}
+        return {
+            split: pair_up(settings, data, drop, exact=task.as_published) for split, data in splits.items()
+        }
     assert isinstance(settings, TableStep)
     if settings.split is not None and settings.split not in splits:
         if isinstance(settings, Rename) and settings.if_present:
@@ -52,10 +56,22 @@ def _apply(task: EmbeddingTask, step: Step, splits: Splits) -> Splits:
         )
     if isinstance(settings, Rename) and settings.column is None:
         others = {split: data for split, data in splits.items() if split != settings.split}
+        if isinstance(replaced := others.get(settings.to), Table):
+            drop(len(replaced))
         return others | {settings.to: splits[str(settings.split)]}
     if step.subsample and task.conventions == "mteb":
         splits = rows.number_labels(step.subsample.label, splits)
-    change = partial(_TABLE_STEPS[step.name], settings)
+
+    def change(table: Table) -> Table:
+        if step.resample:  # Stored results of pair tasks count a resampled clip once for each row.
+            return columns.resample(step.resample, table, shared=task.type != "pair")
+        changed = _TABLE_STEPS[step.name](settings, table)
+        if step.split_text and step.split_text.into == "rows":
+            drop(table[step.split_text.column].count(None))
+        else:
+            drop(len(table) - len(changed))
+        return changed
+
     return {
         split: _change(data, settings.table, change) if settings.split in (None, split) else data
         for split, data in splits.items()
@@ -86,7 +102,7 @@ def _partition(step: Partition, subsets: Subsets) -> Subsets:
     for split, table in subsets[DEFAULT].items():
         if isinstance(table, Collection):
             raise EarmarkError("Only a single table can be partitioned. Put this step before `pairs`.")
-        for name, part in table.grouped(map(as_text, table[step.column])).items():
+        for name, part in table.grouped(unified([*map(as_text, table[step.column])])).items():
             parts.setdefault(name, {})[split] = part
     if "" in parts:
         raise EarmarkError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from earmark.data.cells import canonical, unified
 from earmark.data.clips import Clip
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
@@ -16,6 +17,8 @@ def as_text(cell: Any) -> str:
             return cell.name
         case bool():
             return str(cell).lower()
+        case float() if cell != cell:  # A data frame's gap.
+            return ""
         case float() if cell.is_integer():
             return str(int(cell))
     return str(cell)
@@ -34,10 +37,10 @@ def spellings(cell: Any, names: list[str]) -> list[str]:
     """The texts that stand for a cell in a task's file: itself and, for a class number, its name."""
     text = as_text(cell)
     if isinstance(cell, int) and 0 <= cell < len(names):
-        return [text, names[cell]]
+        return [text, names[cell], canonical(names[cell])]
     if text.lower() in ("true", "false"):  # Each program writes these in its own case.
         return [text.lower(), text.title(), text.upper()]
-    return [text]
+    return [text, canonical(text)]
 
 
 def items(cell: Any) -> list[Any]:
@@ -50,6 +53,11 @@ def groups(keys: Iterable[str]) -> dict[str, list[int]]:
     for row, key in enumerate(keys):
         rows.setdefault(key, []).append(row)
     return rows
+
+
+def groups_of(cells: Iterable[Any]) -> dict[str, list[int]]:
+    """The rows of each value, however it is spelled."""
+    return groups(unified([*map(as_text, cells)]))
 
 
 def clips(table: Table, column: str) -> list[Clip | None]:

@@ -5,7 +5,10 @@ import re
 import unicodedata
 from typing import Any
 
-from earmark.data.steps.cells import as_text, class_names, clips, groups, items, spellings, write
+from earmark.data.cells import canonical
+from earmark.data.checks import MAX_NAMED
+from earmark.data.clips import Clip
+from earmark.data.steps.cells import as_text, class_names, clips, groups_of, items, spellings, write
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
 from earmark.specs.steps import AddKey, Map, Rename, Resample, SplitText
@@ -21,7 +24,7 @@ _ARABIC_VARIANTS = str.maketrans(
 
 def look_up(step: Map, table: Table) -> Table:
     fold = str.casefold if step.ignore_case else str
-    values = {fold(key): value for key, value in step.values.items()}
+    values = {fold(spell(key)): value for spell in (canonical, str) for key, value in step.values.items()}
     names = class_names(table, step.column)
     unknown: dict[str, None] = {}
     kept: dict[int, Any] = {}
@@ -39,7 +42,7 @@ def look_up(step: Map, table: Table) -> Table:
             kept[row] = found[0]
     if unknown and (step.unknown == "error" or not kept):
         fix = "Add to `values`, or set `unknown: drop`." if kept else "None of that is in `values`."
-        raise EarmarkError(f"The column {step.column!r} holds {some(unknown)}. {fix}")
+        raise EarmarkError(f"The column {step.column!r} holds {some(unknown, MAX_NAMED)}. {fix}")
     return write(table.take(kept), step.to or step.column, list(kept.values()))
 
 
@@ -72,7 +75,7 @@ def add_key(step: AddKey, table: Table) -> Table:
     source = table[str(step.rank_by or step.first_of)]
     numeric = all(isinstance(cell, int | float) or _NUMBER.fullmatch(str(cell)) for cell in source)
     keys: list[Any] = [None] * len(table)
-    for members in groups(map(as_text, table[step.within])).values():
+    for members in groups_of(table[step.within]).values():
         if step.rank_by:
             members.sort(key=lambda row: float(source[row]) if numeric else as_text(source[row]))
         for rank, row in enumerate(members):
@@ -93,8 +96,18 @@ def _fold_character(character: str) -> str:
     return unicodedata.normalize("NFD", character)[0] if name.startswith("LATIN") else character
 
 
-def resample(step: Resample, table: Table) -> Table:
-    resampled = list(map(copy.copy, clips(table, step.column)))
-    for clip in filter(None, resampled):
-        clip.via_rate = step.rate
-    return write(table, step.column, resampled)
+def resample(step: Resample, table: Table, *, shared: bool) -> Table:
+    """With `shared`, the rows and the lists of candidates that held one clip still hold one."""
+    copies: dict[Clip, Clip] = {}
+
+    def resampled(clip: Clip) -> Clip:
+        if not shared or clip not in copies:
+            copies[clip] = copy.copy(clip)
+            copies[clip].via_rate = step.rate
+        return copies[clip]
+
+    table = write(table, step.column, [clip and resampled(clip) for clip in clips(table, step.column)])
+    for name, cells in table.columns.items():
+        if any(isinstance(cell, list) and cell and isinstance(cell[0], Clip) for cell in cells):
+            table = write(table, name, [cell and [it and resampled(it) for it in cell] for cell in cells])
+    return table

@@ -1,9 +1,11 @@
 """The step that makes queries, a corpus and judgements of a table."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from earmark.data.cells import unified
 from earmark.data.steps.cells import as_text, clips, groups
 from earmark.data.tables import LINE, Collection, Table
 from earmark.errors import EarmarkError
@@ -12,11 +14,15 @@ from earmark.specs.steps import Pairs, Side
 _FIELD = re.compile(r"\{([^{}\[\]]+)(?:\[(\d+)\])?\}")
 
 
-def pair_up(step: Pairs, data: Table | Collection) -> Collection:
-    """`data` is a collection when each side has a config of its own."""
+def pair_up(step: Pairs, data: Table | Collection, drop: Callable[[int], None], *, exact: bool) -> Collection:
+    """`data` is a collection when each side has a config of its own. With `exact`, `3` is not `3.0`."""
     sources = (data, data) if isinstance(data, Table) else (data.queries, data.corpus)
     queries, query_keys = _side(step.queries, sources[0])
     corpus, document_keys = _side(step.corpus, sources[1])
+    drop(min(len(sources[0]) - len(queries), len(sources[1]) - len(corpus)))
+    if not exact:
+        keys = unified(query_keys + document_keys)
+        query_keys, document_keys = keys[: len(queries)], keys[len(queries) :]
     if "text" in corpus:
         corpus = corpus.with_column("text", [text.strip() for text in corpus["text"]])
     ids = corpus["id"]

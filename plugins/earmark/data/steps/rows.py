@@ -1,13 +1,16 @@
 """The steps that choose rows."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from earmark.data import audio
+from earmark.data.cells import canonical, unified
+from earmark.data.checks import MAX_NAMED
 from earmark.data.clips import Clip
 from earmark.data.hub_clips import ArrowClip
-from earmark.data.steps.cells import as_text, class_names, clips, groups, items, spellings
+from earmark.data.steps.cells import as_text, class_names, clips, groups_of, items, spellings
 from earmark.data.tables import Splits, Table
 from earmark.errors import EarmarkError, some
 from earmark.protocols.stratify import iterative_subsample
@@ -17,37 +20,46 @@ _UNDECODABLE = -1
 
 
 def keep(step: Filter, table: Table) -> Table:
-    wanted, unwanted = set(step.in_ or ()), set(step.not_in or ())
+    wanted, unwanted = ({*texts, *map(canonical, texts)} for texts in (step.in_ or (), step.not_in or ()))
     names = class_names(table, step.column)
+    undecodable: list[str] = []
 
     def passes(cell: Any) -> bool:
         texts = {text for item in items(cell) for text in spellings(item, names)}
+        texts |= {text.strip() for text in texts}
         if (step.in_ is not None and not texts & wanted) or texts & unwanted:
             return False
         if step.not_empty and not any(map(str.strip, texts)):
             return False
-        return not step.decodes or _sounds(step, cell)
+        if not step.decodes:
+            return True
+        if (length := _length(cell)) == _UNDECODABLE and step.undecodable == "error":
+            undecodable.append(cell.name)
+        return length >= (step.min_samples or 1)
 
     cells = clips(table, step.column) if step.decodes else table[step.column]
     kept = table.take(row for row, cell in enumerate(cells) if passes(cell))
+    if undecodable:
+        raise EarmarkError(
+            f"Cannot decode {some(undecodable, MAX_NAMED)}. Add `undecodable: drop` to leave such clips out."
+        )
     if len(table) and not len(kept):
         found = some(map(repr, dict.fromkeys(map(as_text, cells))))
         raise EarmarkError(f"No row is left. The column {step.column!r} holds {found}.")
     return kept
 
 
-def _sounds(step: Filter, clip: Clip | None) -> bool:
+def _length(clip: Clip | None) -> int:
     if clip is None:
-        return False
-    length = clip.recall("samples", _count_samples) if isinstance(clip, ArrowClip) else _count_samples(clip)
-    if length == _UNDECODABLE and step.undecodable == "error":
-        raise EarmarkError(f"Cannot decode {clip.name}. Add `undecodable: drop` to leave such clips out.")
-    return length >= (step.min_samples or 1)
+        return 0
+    return clip.recall("samples", _count_samples) if isinstance(clip, ArrowClip) else _count_samples(clip)
 
 
 def _count_samples(clip: Clip) -> int:
     try:
         return sum(len(window.samples) for window in audio.windows(clip, None, 60))
+    except audio.CancellingError:  # Such a clip decodes. It is named when a model is to hear it.
+        return sys.maxsize
     except (audio.EmptyError, audio.NonFiniteError):
         return 0
     except audio.UndecodableError:
@@ -67,7 +79,7 @@ def _stratified(step: Subsample, labels: list[Any], numbered: bool) -> list[int]
     """The sampler of `datasets` itself, since any other would pick other rows than mteb does."""
     from datasets.utils.stratify import stratified_shuffle_split_generate_indices
 
-    classes = groups(map(as_text, labels))
+    classes = groups_of(labels)
     if lone := [label for label, members in classes.items() if len(members) == 1]:
         raise EarmarkError(f"Each label needs two rows, and {some(lone)} has one. `filter` it out first.")
     rest = len(labels) - step.n
@@ -76,7 +88,7 @@ def _stratified(step: Subsample, labels: list[Any], numbered: bool) -> list[int]
             f"With {len(classes)} labels and {len(labels)} rows, `n` must be from {len(classes)} to "
             f"{len(labels) - len(classes)}, or at least {len(labels)}."
         )
-    keys = np.array(labels if numbered else list(map(as_text, labels)))
+    keys = np.array(labels if numbered else unified([*map(as_text, labels)]))
     draws = stratified_shuffle_split_generate_indices(keys, rest, step.n, np.random.default_rng(step.seed))
     return [int(row) for row in next(draws)[1]]
 
