@@ -1,29 +1,100 @@
 """Failures of the Hugging Face Hub, for datasets and checkpoints alike, as messages that name the fix."""
 
+import logging
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from typing import Literal, TypeVar
 
 from huggingface_hub import HfApi, constants, errors
 
 from earmark.errors import EarmarkError, UnreachableError
 
+T = TypeVar("T")
 Kind = Literal["dataset", "model"]
 
 PATIENCE_SECONDS = 60
 """How long a Hub that gave no answer is left alone, so that a whole run waits for one timeout."""
 
+MAX_WAITS = 5
+MAX_WAIT_SECONDS = 330
+"""The Hub counts requests in windows of five minutes."""
+FIRST_WAIT_SECONDS = 10
+"""For a 429 that does not say how long to wait. It doubles with each try."""
+WAITING = (
+    "The Hugging Face Hub has limited our requests. Waiting %s s. With HF_TOKEN set, the limit is higher."
+)
+
+_log = logging.getLogger(__name__)
 _silent_since: dict[str, float] = {}
+_limited_since: dict[str, float] = {}
+
+
+class _ClientWaits(logging.Handler):
+    """Passes on the waits that huggingface_hub makes by itself, from version 1.2."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if wait := re.match(r"Rate limited\. Waiting (\d+)", record.getMessage()):
+            _log.warning(WAITING, wait[1])
+
+
+logging.getLogger("huggingface_hub").addHandler(_ClientWaits())
 
 
 def current_commit(kind: Kind, name: str, revision: str | None) -> str:
-    """Ask the Hub what `revision` stands for. Unlike a download, this fails at once and never retries."""
+    """Ask the Hub what `revision` stands for. Unlike a download, this retries only after a rate limit."""
     if time.monotonic() - _silent_since.get(constants.ENDPOINT, float("-inf")) < PATIENCE_SECONDS:
         raise _unreachable()
-    with explained(kind, name, revision):
+
+    def ask() -> str:
         timeout = constants.HF_HUB_ETAG_TIMEOUT
         return str(HfApi().repo_info(name, repo_type=kind, revision=revision, timeout=timeout).sha)
+
+    return patiently(kind, name, revision, ask)
+
+
+def patiently(kind: Kind, name: str, revision: str | None, call: Callable[[], T]) -> T:
+    """Run `call`, again after each wait that a rate limit asks for, with its errors `explained`."""
+    waits = 0
+    with explained(kind, name, revision):
+        while True:
+            try:
+                return call()
+            except EarmarkError:
+                raise
+            except Exception as error:
+                if (headers := _rate_limit(error)) is None:
+                    raise
+                seconds = _asked_seconds(headers) or FIRST_WAIT_SECONDS * 2**waits
+                since = time.monotonic() - _limited_since.get(constants.ENDPOINT, float("-inf"))
+                if waits == MAX_WAITS or seconds > MAX_WAIT_SECONDS or since < PATIENCE_SECONDS:
+                    _limited_since[constants.ENDPOINT] = time.monotonic()
+                    raise UnreachableError(
+                        f"The Hugging Face Hub at {_address()} goes on limiting our requests (HTTP 429). "
+                        "Set HF_TOKEN for a higher limit, or try again later. What was fetched is kept."
+                    ) from None
+            _log.warning(WAITING, seconds)
+            time.sleep(seconds)
+            waits += 1
+
+
+def _rate_limit(error: BaseException | None) -> Mapping[str, str] | None:
+    """The headers of the 429 behind an error, if there is one."""
+    while error is not None:
+        response = getattr(error, "response", None)
+        if response is not None and getattr(response, "status_code", None) == 429:
+            headers: Mapping[str, str] = response.headers
+            return headers
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def _asked_seconds(headers: Mapping[str, str]) -> int | None:
+    """From `RateLimit: "api";r=0;t=55` or `Retry-After: 55`, with a second more since both are rounded."""
+    spent = re.search(r"\br\s*=\s*0\s*;\s*t\s*=\s*(\d+)", headers.get("RateLimit", ""))
+    asked = spent or re.fullmatch(r"(\d+)", headers.get("Retry-After", ""))
+    return int(asked[1]) + 1 if asked else None
 
 
 @contextmanager

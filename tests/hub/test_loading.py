@@ -273,3 +273,35 @@ def test_retrieval_configs_work_offline_with_numbers_for_ids(hub, serve, run):
         assert part.problem.relevance == {"7": {"1": 1}, "8": {"2": 2}}
         assert [part.inputs[row].text for row in part.problem.documents] == ["Owl hoots", "sings"]
         hub.failure = 500
+
+
+@pytest.mark.parametrize("labels", [[[0], [1]], [[0.0], [1.0]], [[False], [True]]])
+def test_pairs_with_plain_bytes_and_labels_in_lists(hub, run, labels):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.table({"audio1": [wav(0), wav(1)], "audio2": [wav(2), wav(3)], "label": labels})
+    pq.write_table(table, file := io.BytesIO())
+    hub.add("dataset", "lab/birds", COMMIT, {"test.parquet": file.getvalue()})
+    data = run(PINNED, "conventions: mteb", type="pair")
+    assert data.parts[0].problem.same.tolist() == [False, True]
+    assert [clip.open().read() for clip in clips(data)] == [wav(row) for row in range(4)]
+
+
+def test_audio_in_both_splits_is_found_on_the_hub_too(serve, run):
+    serve({"default": {"train": birds(), "test": birds(11)}})
+    with pytest.raises(EarmarkError, match="The same audio is in both train and test"):
+        run(PINNED, type="classification")
+
+
+def test_a_clip_stored_once_for_each_caption_is_one_document(serve, run):
+    serve({"default": {"test": {"audio": [wav(0), wav(1)] * 3, "text": [*"abcdef"]}}})
+    assert len(run(PINNED, "query: text", type="retrieval").parts[0].problem.documents) == 2
+
+
+def test_a_cut_clip_is_scored_only_where_mteb_scores_it(serve, run, caplog):
+    serve({"default": {"test": birds() | {"audio": [wav(row)[:500] for row in range(12)]}}})
+    with pytest.raises(EarmarkError, match="is damaged"):
+        audio.load(clips(run(PINNED))[0], None, None)
+    assert len(audio.load(clips(run(PINNED, "conventions: mteb"))[0], None, None).samples)
+    assert "test/audio/0000000 is damaged" in caplog.text

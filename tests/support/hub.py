@@ -5,6 +5,7 @@ import io
 import json
 import re
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -40,6 +41,8 @@ class Hub(ThreadingHTTPServer):
         self.requests = []
         self.downloads = []
         self.failure = None  # An HTTP status to answer everything with.
+        self.limited = {}  # The headers of a 429, by the number of the request that gets it.
+        self.seconds_a_file = 0  # How long a download takes.
 
     def add(self, kind, name, commit, files, *, token=None, gated=False):
         """Serve `files` (path to bytes). With a `token`, the repository is private or `gated`."""
@@ -55,6 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
         form = parse_qs(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode())
         url = urlsplit(self.path)
         asked = _API.fullmatch(url.path) or _FILE.fullmatch(url.path)
+        if (headers := self.server.limited.get(len(self.server.requests))) is not None:
+            return self.send(429, headers=headers)
         if self.server.failure or not asked:
             return self.send(self.server.failure or 404)
         repo = self.server.repos.get((asked["kind"] or "model", asked["name"]))
@@ -69,6 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
         entries = _entries(repo)
         if action in (None, "revision"):
             siblings = [{"rfilename": name} for name in repo.files]
+            for file in siblings if "blobs=true" in url.query.lower() else ():
+                entry = entries[file["rfilename"]]
+                file.update(size=entry["size"], blobId=entry["oid"])
             return self.send_json({"id": asked["name"], "sha": repo.commit, "siblings": siblings})
         if action == "paths-info":
             return self.send_json([entries[name] for name in form["paths"] if name in entries])
@@ -95,8 +103,12 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**dict(headers), "Content-Length": len(body)}.items():
             self.send_header(name, value)
         self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body)
+        if self.command == "HEAD":
+            return
+        parts = 8 if self.server.seconds_a_file and len(body) > 1e6 else 1
+        for part in range(parts):
+            time.sleep(self.server.seconds_a_file / parts if parts > 1 else 0)
+            self.wfile.write(body[len(body) * part // parts : len(body) * (part + 1) // parts])
 
     def log_message(self, *_):
         pass

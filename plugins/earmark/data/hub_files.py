@@ -5,21 +5,26 @@ import re
 import threading
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from unittest.mock import patch
 
 import datasets
 import huggingface_hub
 from datasets.naming import camelcase_to_snakecase
+from filelock import FileLock
 
+from earmark import downloads
+from earmark.data import hub_parquet
 from earmark.data.hub_clips import remembered, wav_bytes
 from earmark.errors import EarmarkError, UnreachableError, some, suggest
 from earmark.files import digest_json, write_atomically
-from earmark.hub_errors import current_commit, explained
+from earmark.hub_errors import current_commit, explained, patiently
+
+T = TypeVar("T")
 
 _ONE_AT_A_TIME = threading.RLock()  # What `_quiet` changes belongs to the whole process.
 
@@ -59,8 +64,7 @@ class Repository:
     @cached_property
     def configs(self) -> list[str]:
         def ask() -> list[str]:
-            with self._online():
-                return list(datasets.get_dataset_config_names(**self._source))
+            return list(self._online(lambda: datasets.get_dataset_config_names(**self._source)))
 
         return remembered(self.folder / "configs.json", ask)
 
@@ -102,14 +106,17 @@ class Repository:
         )
         with suppress(huggingface_hub.errors.LocalEntryNotFoundError):
             return Path(download(local_files_only=True))
-        with self._online():
-            return Path(download())
+        return Path(self._online(download))
 
     @property
     def _source(self) -> dict[str, str]:
-        """A bare name could be taken for a local folder. Given its usual cache, `datasets` would answer a
-        failure with whichever revision it finds there."""
-        return {"path": f"hf://datasets/{self.name}", "revision": self.commit, "cache_dir": str(self.folder)}
+        """A bare name could be taken for a local folder. Given a cache on disk, `datasets` would answer a
+        failure with whichever revision it finds there, and make a lock whose path is too long for Windows."""
+        return {
+            "path": f"hf://datasets/{self.name}",
+            "revision": self.commit,
+            "cache_dir": "memory://earmark",
+        }
 
     def _folder_of(self, config: str | None) -> Path:
         return self.folder / (f"config-{config}" if config else "config")
@@ -121,14 +128,15 @@ class Repository:
         return next((info.parent for info in parent.glob(f"*/{self.commit}/dataset_info.json")), None)
 
     def _builder(self, config: str | None) -> datasets.DatasetBuilder:
+        def build() -> datasets.DatasetBuilder:
+            try:
+                return datasets.load_dataset_builder(name=config, **self._source)
+            except ValueError:
+                self.require(config)
+                raise
+
         if config not in self._builders:
-            with self._online():
-                try:
-                    builder = datasets.load_dataset_builder(name=config, **self._source)
-                except ValueError:
-                    self.require(config)
-                    raise
-            self._builders[config] = builder
+            self._builders[config] = self._online(build)
         return self._builders[config]
 
     def require(self, config: str | None) -> None:
@@ -140,7 +148,41 @@ class Repository:
             )
             raise EarmarkError(f"{self.name} {fault} Its configs are: {some(self.configs, 20)}.")
 
+    @cached_property
+    def _files(self) -> dict[str, downloads.RemoteFile]:
+        return self._online(partial(downloads.remote_files, "dataset", self.name, self.commit))
+
     def _fetch(self, config: str | None, split: str, folder: Path) -> None:
+        builder = self._builder(config)
+        paths = [url.rpartition(f"@{self.commit}/")[2] for url in builder.config.data_files[split]]
+        sizes = {path: self._files[path].size if path in self._files else 0 for path in paths}
+        plain = builder.name == "parquet" and not (builder.config.columns or builder.config.filters)
+        if plain and len(sizes) == len(paths) and all(sizes.values()):
+            self._online(partial(self._convert, builder, sizes, folder))
+            return
+        due = [path for path in sizes if not downloads.cached(self.name, self.commit, path)]
+        copies = 1 if builder.name == "audiofolder" else 2  # Its Arrow files hold only the files' names.
+        needed = copies * sum(sizes[path] for path in due)
+        downloads.require_space(
+            f"The split {split!r} of {self.name}", needed, folder, hub_parquet.MOVE_THE_CACHE
+        )
+        with downloads.showing(
+            self.name, downloads.in_hub_cache("dataset", self.name, lambda: self._files, due)
+        ):
+            self._online(partial(self._prepare, config, split, folder))
+
+    def _convert(self, builder: datasets.DatasetBuilder, sizes: dict[str, int], folder: Path) -> None:
+        scratch = self._cache / "earmark" / "tmp" / digest_json(str(folder))[:12]
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            FileLock(scratch.with_suffix(".lock")),
+            patch.object(datasets.Audio, "encode_example", _encode_audio),
+        ):
+            if not (folder / "dataset_info.json").exists():  # Another worker may have been first.
+                hub_parquet.convert(self.name, self.commit, sizes, builder.info.copy(), folder, scratch)
+                write_atomically(folder / "dataset_info.json", "{}")
+
+    def _prepare(self, config: str | None, split: str, folder: Path) -> None:
         """`load_dataset(split=...)` would download every split, so the builder is left only this one."""
         builder = self._builder(config)
         del self._builders[config]  # It is spent after this.
@@ -149,17 +191,18 @@ class Repository:
         stated = builder.info.splits or {}
         builder.info.splits = datasets.SplitDict({split: stated[split]}) if split in stated else None
         builder.info.size_in_bytes = None  # That of all splits, which would be held against the free space.
-        with self._online(), patch.object(datasets.Audio, "encode_example", _encode_audio):
-            builder.download_and_prepare(str(folder))
+        builder.dataset_name = "data"  # It is part of each file's name, and Windows limits their length.
+        settings = datasets.DownloadConfig(cache_dir=self._cache / "earmark" / "downloads", use_etag=False)
+        with patch.object(datasets.Audio, "encode_example", _encode_audio):
+            builder.download_and_prepare(str(folder), download_config=settings)
 
-    @contextmanager
-    def _online(self) -> Iterator[None]:
+    def _online(self, call: Callable[[], T]) -> T:
         if not self._reached:
             current_commit("dataset", self.name, self.commit)
             self._reached = True
         try:
-            with _ONE_AT_A_TIME, _quiet(), explained("dataset", self.name, self._revision):
-                yield
+            with _ONE_AT_A_TIME, _quiet():
+                return patiently("dataset", self.name, self._revision, call)
         except EarmarkError:
             raise
         except Exception as error:
@@ -177,12 +220,12 @@ def _encode_audio(_: datasets.Audio, cell: str | dict[str, Any]) -> dict[str, An
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """No progress bars, log lines or warnings from the two libraries, whose settings are then put back."""
+    """No progress bars or warnings from the two libraries. The Hub's client still logs its waits."""
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.callback(datasets.logging.set_verbosity, datasets.logging.get_verbosity())
+        datasets.logging.set_verbosity(datasets.logging.CRITICAL)
         for library in (datasets.utils, huggingface_hub.utils):
-            stack.callback(library.logging.set_verbosity, library.logging.get_verbosity())
-            library.logging.set_verbosity(library.logging.CRITICAL)
             if not library.are_progress_bars_disabled():
                 stack.callback(library.enable_progress_bars)
                 library.disable_progress_bars()

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
+from earmark import downloads
 from earmark.data.clips import Clip
 from earmark.errors import EarmarkError, UnreachableError, WriteError
 from earmark.files import digest_json, write_atomically
@@ -54,30 +55,38 @@ class Archive:
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder.with_suffix(".lock")):
                 if not self._folder.exists():
-                    unpack(self._fetch(), self._folder)
+                    self._fetch()
         return self._folder
 
-    def _fetch(self) -> Path:
-        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    def _fetch(self) -> None:
+        """Download and unpack the archive, and keep only the unpacked files."""
+        from earmark.hub_errors import current_commit, patiently
 
-        from earmark.hub_errors import current_commit, explained
+        if held := downloads.cached(self.dataset, self.commit, self.name):
+            self._require_space(held.stat().st_size)
+            unpack(held, self._folder)
+            return
+        where: tuple[downloads.Kind, str, str] = ("dataset", self.dataset, self.commit)
+        current_commit(*where)
+        files = patiently(*where, lambda: downloads.remote_files(*where))
+        size = files[self.name].size if self.name in files else 0
+        self._require_space(2 * size)
+        scratch = self._folder.parent.with_name("tmp") / self.digest[:8]
+        try:
+            with downloads.showing(self.name, lambda: (downloads.bytes_in(scratch), size)):
+                file = downloads.download_once(self.dataset, self.commit, self.name, scratch)
+            unpack(file, self._folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
-        held = try_to_load_from_cache(self.dataset, self.name, repo_type="dataset", revision=self.commit)
-        if isinstance(held, str):
-            return Path(held)
-        current_commit("dataset", self.dataset, self.commit)
-        with explained("dataset", self.dataset, self.commit):
-            try:
-                file = hf_hub_download(self.dataset, self.name, repo_type="dataset", revision=self.commit)
-            except errors.EntryNotFoundError as error:
-                if isinstance(error, errors.LocalEntryNotFoundError):  # The connection broke.
-                    raise
-                raise EarmarkError(f"{self.dataset} has no file {self.name!r}. Check `archive`.") from None
-        return Path(file)
+    def _require_space(self, size: int) -> None:
+        downloads.require_space(self.name, size, self._folder.parent, "set EARMARK_CACHE to a larger disk")
 
 
 class ArchiveClip(Clip):
     """The commit fixes its content, so counting requests or finding cached replies downloads nothing."""
+
+    strict = False
 
     def __init__(self, archive: Archive, name: str) -> None:
         self.archive = archive
