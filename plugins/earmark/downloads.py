@@ -49,7 +49,7 @@ def remote_files(kind: Kind, name: str, revision: str | None) -> dict[str, Remot
     info = HfApi().repo_info(name, repo_type=kind, revision=revision, files_metadata=True, timeout=120)
     return {
         file.rfilename: RemoteFile(file.size or 0, file.lfs.sha256 if file.lfs else file.blob_id or "")
-        for file in info.siblings or ()
+        for file in getattr(info, "siblings", None) or ()
     }
 
 

@@ -142,7 +142,7 @@ def test_mp3_is_written_at_the_stated_bit_rate(here, monkeypatch):
     for condition in conditions("codec: mp3, kbps: [8, 24, 56, 64, 144, 320]"):
         heard(wav("a.wav", noise()), condition)
         with av.open(io.BytesIO(written[-1].content)) as file:
-            assert file.streams.audio[0].bit_rate == condition.level * 1000
+            assert file.streams.audio[0].codec_context.bit_rate == condition.level * 1000
 
 
 def test_a_telephone_passes_only_its_band(here):

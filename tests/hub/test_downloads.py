@@ -124,8 +124,8 @@ def test_a_first_run_shows_bytes_time_left_and_waits(hub, shop, slow):
     audio = [wav(row) + np.random.default_rng(row).bytes(200_000) for row in range(12)]
     hub.add("dataset", "lab/birds", COMMIT, dataset_files({"default": {"test": BIRDS | {"audio": audio}}}))
     hub.limited = {1: {"Retry-After": "0"}, 2: {"Retry-After": "0"}}
-    (shop.path / "tasks/Birds.yaml").write_text("type: clustering\ndata: {hub: lab/birds}")
-    result = shop.run("--log-level=ERROR", select="Birds and mine")
+    (shop.path / "tasks/Owls.yaml").write_text("type: clustering\ndata: {hub: lab/birds}")
+    result = shop.run("--log-level=ERROR", select="Owls and mine")
     result.assert_outcomes(passed=1)
     result.stderr.re_match_lines(
         [r"earmark: .* Waiting 1 s", r"earmark: Downloading lab/birds: .*B of 2\.4 MB, .*B/s, 0:00:\d\d left"]

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import tarfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,11 +49,19 @@ def task(quiz, server, hub):
     )
 
 
-def test_audio_is_found_by_its_path_and_fetched_once(quiz, task, hub):
+def test_audio_is_found_by_its_path_and_fetched_once(quiz, task, hub, tmp_path):
     assert quiz.run(quiz.endpoint(), task).score == 1
     hub.failure = 503
     assert quiz.run(quiz.endpoint(model="another"), task).score == 1
     assert hub.downloads == ["audio.tar.gz"]
+    assert not list(tmp_path.parent.rglob("tmp/*/audio.tar.gz")) + list(tmp_path.rglob("audio.tar.gz"))
+
+
+def test_a_disk_that_is_too_small_is_refused_first(quiz, task, hub, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=10))
+    with pytest.raises(EarmarkError, match=r"audio\.tar\.gz needs .*EARMARK_CACHE"):
+        quiz.run(quiz.endpoint(), task)
+    assert not hub.downloads
 
 
 def test_neither_predictions_nor_a_refusal_fetch_audio(quiz, task, hub):

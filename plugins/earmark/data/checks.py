@@ -30,6 +30,7 @@ class Findings:
     """These stop the task."""
     notes: list[str] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+    _broken_off: list[EarmarkError] = field(default_factory=list)
 
     def fault(self, what: str, cases: Iterable[object], fix: str) -> None:
         """Record a fault if there are any `cases` of it. It is an error if the task is `strict`."""
@@ -54,6 +55,15 @@ class Findings:
             raise
         except EarmarkError as error:
             self.errors.append(str(error))
+            self._broken_off.append(error)
+
+    @contextmanager
+    def stage(self) -> Iterator[None]:
+        """Go no further than this block if a `gathering` block inside it ended in an error."""
+        before = len(self._broken_off)
+        yield
+        if len(self._broken_off) > before:
+            raise self._broken_off[-1]
 
     def refuse(self) -> None:
         if self.errors:

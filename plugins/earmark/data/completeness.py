@@ -84,7 +84,8 @@ class Completeness:
     def _mp3_loss(self, seconds: float, ended: bool) -> str | None:
         if ended and not _falls_short(seconds, self._stated, 0.05, 0.1):
             return None
-        if self._junk > self._bytes / 10:
+        padding = ended and self._last is not None and self._junk == self._last.size  # Some programs add it.
+        if self._junk > self._bytes / (4 if padding else 10):
             return f"{self._junk / self._bytes:.0%} of what was read is not audio"
         # A length that FFmpeg guessed from the bit rate always fits the file. Only a stated one can fail to.
         start = (self._first.pos or 0) if self._first is not None else 0

@@ -89,13 +89,17 @@ class Locator:
         return path
 
     def refuse_missing(self) -> None:
+        if missing := self.describe_missing():
+            raise EarmarkError(missing)
+
+    def describe_missing(self) -> str | None:
         if not self._missing:
-            return
+            return None
         first = self._as_stored(next(iter(self._missing)))
         hint = suggest(first.name, (names[0] for names in self._listing(first.parent).values()))
         if every := len(self._missing) == len(self._clips):
             hint += " If the audio is in another folder, name it with `audio_folder:` under `data:`."
-        raise EarmarkError(
+        return (
             f"{len(self._missing):,} of {len(self._clips):,} audio files are missing from {self.root}: "
             f"{some(self._missing.values(), 5 if every else MAX_NAMED)}.{hint}"
         )

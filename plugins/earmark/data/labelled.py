@@ -36,7 +36,7 @@ def labels(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
         found = _label_sets(task, table, column, findings)
     else:
         written = cells.unified(cells.single(table, column))
-        checks.spellings(filter(str.strip, written), findings)
+        checks.spellings((label for label in written if label.strip()), findings)
         cells.refuse_gaps(table, column, (row for row, label in enumerate(written) if not label.strip()))
         meaning = cells.typed(map(str.strip, written))
         found = [meaning[label.strip()] for label in written]
@@ -64,18 +64,15 @@ def labelled(
     table = test if train is None or train is test else concatenate([train, test])
     rows = np.arange(len(table))
     probed = task.type != "clustering"
-    audio = found = folds = groups = None
-    with findings.gathering():
-        audio = clips(task, table)
-    with findings.gathering():
-        found, class_names = labels(task, table, findings)
-    complete = False
-    with findings.gathering():
-        groups = _values(task, table, "group", findings)
-        complete = True
-    folds = _values(task, table, "fold", findings) if probed and train is None else None
-    if audio is None or found is None or not complete:
-        raise EarmarkError(findings.errors.pop())
+    with findings.stage():
+        with findings.gathering():
+            audio = clips(task, table)
+        with findings.gathering():
+            found, class_names = labels(task, table, findings)
+        with findings.gathering():
+            groups = _values(task, table, "group", findings)
+        with findings.gathering():
+            folds = _values(task, table, "fold", findings) if probed and train is None else None
     if folds and task.protocol.folds:  # The task's own number comes before a column that is merely there.
         folds = None
     if task.conventions == "mteb":
@@ -144,14 +141,13 @@ def _check_leaks(problem: Labelled, audio: list[Clip], findings: Findings) -> No
 
 
 def paired(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[Input], Paired]:
-    first = second = None
-    with findings.gathering():
-        first = clips(task, table)
-    with findings.gathering():
-        second = clips(task, table, "audio2")
-    same = cells.truths(table, roles.required(task.columns, table, "label"))
-    if first is None or second is None:
-        raise EarmarkError(findings.errors.pop())
+    with findings.stage():
+        with findings.gathering():
+            first = clips(task, table)
+        with findings.gathering():
+            second = clips(task, table, "audio2")
+        with findings.gathering():
+            same = cells.truths(table, roles.required(task.columns, table, "label"))
     rows = {clip: row for row, clip in enumerate(dict.fromkeys(first + second))}
     problem = Paired(
         first=np.array([rows[clip] for clip in first], np.intp),

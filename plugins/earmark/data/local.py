@@ -25,13 +25,12 @@ def read(task: EmbeddingTask, findings: Findings) -> Subsets:
         raise EarmarkError(f"data.path: {path} does not exist.{hint} Paths start at the YAML file's folder.")
     tables = []
     found = find_manifests(path)
-    for name, file, split in found:
-        with findings.gathering():
-            table = manifests.read(file, name, roles.names(task.columns, "audio"))
-            table = _with_clips(task, table, file, name, findings)
-            tables.append(table.with_column("split", [split] * len(table)) if split else table)
-    if len(tables) < len(found):
-        raise EarmarkError(findings.errors.pop())
+    with findings.stage():
+        for name, file, split in found:
+            with findings.gathering():
+                table = manifests.read(file, name, roles.names(task.columns, "audio"))
+                table = _with_clips(task, table, file, name, findings)
+                tables.append(table.with_column("split", [split] * len(table)) if split else table)
     if any(split for _, _, split in found):
         findings.note("Manifests passed over for not being named after a split", _unread(path, found))
     table = concatenate(tables) if tables else class_folders(path, findings)
@@ -152,8 +151,8 @@ def _with_clips(task: EmbeddingTask, table: Table, file: Path, name: str, findin
         table = table.with_column(
             column, [row and [clip(cell, place) for cell in row] for row, place in listed]
         )
-    with findings.gathering():
-        locator.refuse_missing()
+    if missing := locator.describe_missing():
+        findings.errors.append(missing)
     return table
 
 
