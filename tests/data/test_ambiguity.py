@@ -27,10 +27,18 @@ def test_a_column_in_one_spelling_stays_as_it_is(loaded):
     assert set(problem(loaded("clustering", table(label=["1.0", "2.0"] * 6))).labels) == {"1.0", "2.0"}
 
 
-@pytest.mark.parametrize(("column", "values"), [("label", ["0.5", "0.50"]), ("fold", ["01", "1"])])
+@pytest.mark.parametrize(
+    ("column", "values"), [("label", ["0.5", "0.50"]), ("fold", ["01", "1"]), ("fold", ["1", "\uff11"])]
+)
 def test_other_spellings_of_one_number_are_named(loaded, column, values):
     with pytest.raises(EarmarkError, match=f"same number in different spellings: '{values[0]}' and"):
         loaded("classification", table(**{"label": PETS, column: values * 6}))
+
+
+@pytest.mark.parametrize("gap", ["nan", "n/a", "#div/0!"])
+def test_a_gap_among_numbers_is_no_fold_of_its_own(loaded, gap):
+    with pytest.raises(EarmarkError, match=f"The folds are numbers, but some rows have none: '{gap}'"):
+        loaded("classification", table(label=PETS, fold=[gap] + [1] * 5 + [2] * 6))
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,7 @@ def point_at(url, home, monkeypatch):
     }
     for module, values in settings.items():
         for name, value in values.items():
-            monkeypatch.setattr(module, name, value)
+            monkeypatch.setattr(module, name, value, raising=False)  # Older versions lack some.
     HfFileSystem.clear_instance_cache()
 
 

@@ -17,7 +17,8 @@ PEEK_BYTES = 1024
 MAX_NAMED = 200
 """How many rows or clips an error lists for one fault."""
 
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]\d\d)?")
+_NO_NUMBER = re.compile(r"nan|n/a|<na>|null|-?inf|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
 
 
 @dataclass
@@ -84,8 +85,15 @@ def spellings(labels: Iterable[Label], findings: Findings) -> None:
 
 
 def numerals(what: str, values: Iterable[str], findings: Findings) -> None:
-    """`03` beside `3`, and `0.5` beside `0.50`, may be one value or two."""
-    numbers = {value.strip() for value in set(values) if _NUMBER.fullmatch(value.strip())}
+    """`03` beside `3`, and `0.5` beside `0.50`, may be one value or two. `NaN` among numbers is a gap."""
+    distinct = {value.strip() for value in set(values)}
+    numbers = set(filter(_NUMBER.fullmatch, distinct))
+    if numbers and all(map(_NO_NUMBER.fullmatch, distinct - numbers)):
+        findings.fault(
+            f"The {what} are numbers, but some rows have none",
+            map(repr, sorted(distinct - numbers)),
+            "Fill them in, or leave them out with a `filter` step and its `not_in`.",
+        )
     findings.fault(
         f"Some {what} are the same number in different spellings",
         _alike(numbers, Decimal),
