@@ -151,19 +151,21 @@ def point_at(url, home, monkeypatch):
     """The same for this process. The libraries read their environment once, on import."""
     import datasets
     import transformers.utils.hub
-    from huggingface_hub import HfFileSystem, constants, hf_api
+    from huggingface_hub import HfFileSystem, constants, file_download, hf_api
 
     for name, value in environment(url, home).items():
         monkeypatch.setenv(name, value)
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
     settings = {
         constants: {
             "ENDPOINT": url,
-            "HUGGINGFACE_CO_URL_TEMPLATE": url + "/{repo_id}/resolve/{revision}/{filename}",
+            "HUGGINGFACE_CO_URL_TEMPLATE": template,
             "HF_HUB_CACHE": str(home / "hub"),
             "HF_TOKEN_PATH": str(home / "token"),
             "HF_HUB_OFFLINE": False,
             "HF_HUB_DISABLE_TELEMETRY": True,
         },
+        file_download: {"HUGGINGFACE_CO_URL_TEMPLATE": template},  # Before 1.0, it has its own copy.
         hf_api.api: {"endpoint": url},
         transformers.utils.hub: {"_hf_api": None},
         datasets.config: {
