@@ -46,12 +46,13 @@ def current_commit(kind: Kind, name: str, revision: str | None) -> str:
     """Ask the Hub what `revision` stands for. Unlike a download, this retries only after a rate limit."""
     if time.monotonic() - _silent_since.get(constants.ENDPOINT, float("-inf")) < PATIENCE_SECONDS:
         raise _unreachable()
+    return patiently(kind, name, revision, lambda: ask_commit(kind, name, revision))
 
-    def ask() -> str:
-        timeout = constants.HF_HUB_ETAG_TIMEOUT
-        return str(HfApi().repo_info(name, repo_type=kind, revision=revision, timeout=timeout).sha)
 
-    return patiently(kind, name, revision, ask)
+def ask_commit(kind: Kind, name: str, revision: str | None) -> str:
+    """One request, whose errors are the client's own."""
+    timeout = constants.HF_HUB_ETAG_TIMEOUT
+    return str(HfApi().repo_info(name, repo_type=kind, revision=revision, timeout=timeout).sha)
 
 
 def patiently(kind: Kind, name: str, revision: str | None, call: Callable[[], T]) -> T:

@@ -2,8 +2,10 @@
 
 import shutil
 import time
+from contextlib import nullcontext
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from huggingface_hub import HfFileSystem, snapshot_download
 
@@ -31,25 +33,34 @@ def run(hub, tmp_path):
 
 
 @pytest.fixture
-def waits(monkeypatch):
-    waits, sleep = [], time.sleep
-    monkeypatch.setattr(
-        time, "sleep", lambda seconds: waits.append(seconds) if seconds >= 1 else sleep(seconds)
-    )
+def waits(hub, monkeypatch):
+    """The long sleeps, which take no time. Each ends a rate limit, unless the Hub is `stubborn`."""
+    waits, short_sleep = [], time.sleep
+
+    def sleep(seconds):
+        if seconds < 1:
+            return short_sleep(seconds)
+        waits.append(seconds)
+        if not hub.stubborn and seconds > 55:
+            hub.limited = {}
+        return None
+
+    hub.stubborn = False
+    monkeypatch.setattr(time, "sleep", sleep)
     return waits
 
 
-def test_a_rate_limit_on_any_one_request_changes_nothing(hub, run, waits, caplog):
+def test_a_rate_limit_from_any_request_on_changes_nothing(hub, run, waits, caplog):
     run()
     for number in range(1, len(hub.requests) + 1):
         shutil.rmtree(hub.home)
         HfFileSystem.clear_instance_cache()
         hub.requests.clear()
-        hub.limited = {number: SPENT}
+        hub.limited = dict.fromkeys(range(number, 1000), SPENT)
         assert run() == BIRDS["audio"], hub.requests[number - 1]
-    assert set(waits) == {56}
+    assert max(waits) == 56
     said = [record for record in caplog.records if record.name.startswith("earmark")]
-    assert ["Waiting 56 s" in record.getMessage() for record in said] == [True] * len(waits)
+    assert ["Waiting 56 s" in record.getMessage() for record in said] == [True] * waits.count(56)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +69,7 @@ def test_a_rate_limit_on_any_one_request_changes_nothing(hub, run, waits, caplog
 )
 def test_waiting_has_an_end_and_is_done_once(hub, run, waits, monkeypatch, headers, expected):
     monkeypatch.setattr("earmark.hub_errors._limited_since", {})
-    hub.limited = dict.fromkeys(range(100), headers)
+    hub.limited, hub.stubborn = dict.fromkeys(range(100), headers), True
     for _ in range(2):
         with pytest.raises(UnreachableError, match=r"HTTP 429.*HF_TOKEN"):
             run()
@@ -118,23 +129,19 @@ def slow(hub, monkeypatch):
     monkeypatch.setattr("earmark.plugin.progress.LINE_EVERY_SECONDS", 0)
 
 
-def test_a_first_run_shows_bytes_time_left_and_waits(hub, shop, slow):
-    import numpy as np
-
+def test_a_first_run_shows_bytes_time_left_and_waits(hub, shop, slow, capfd):
     audio = [wav(row) + np.random.default_rng(row).bytes(200_000) for row in range(12)]
     hub.add("dataset", "lab/birds", COMMIT, dataset_files({"default": {"test": BIRDS | {"audio": audio}}}))
     hub.limited = {1: {"Retry-After": "0"}, 2: {"Retry-After": "0"}}
     (shop.path / "tasks/Owls.yaml").write_text("type: clustering\ndata: {hub: lab/birds}")
     result = shop.run("--log-level=ERROR", select="Owls and mine")
     result.assert_outcomes(passed=1)
-    result.stderr.re_match_lines(
+    pytest.LineMatcher(capfd.readouterr().err.splitlines()).re_match_lines(
         [r"earmark: .* Waiting 1 s", r"earmark: Downloading lab/birds: .*B of 2\.4 MB, .*B/s, 0:00:\d\d left"]
     )
 
 
 def test_weights_are_measured_with_their_fellow_shards(hub, slow, monkeypatch):
-    from contextlib import nullcontext
-
     files = {f"model-0000{n}-of-00002.safetensors": bytes([n]) * 2_000_000 for n in (1, 2)}
     hub.add("model", "lab/ears", COMMIT, files | {"model.onnx": bytes(9_000_000)})
     seen = []

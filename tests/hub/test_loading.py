@@ -123,12 +123,19 @@ def test_audio_stays_out_of_memory(serve, run):
     assert peak + pa.total_allocated_bytes() - before < 4e6
 
 
-def test_a_branch_is_followed_online_and_remembered_offline(hub, serve, run, monkeypatch):
+def test_a_branch_is_followed_online_and_remembered_offline(hub, serve, run, monkeypatch, request):
+    import huggingface_hub.utils
+
     serve()
     run("data: {hub: lab/birds}")
     hub.add("dataset", "lab/birds", "d1" * 20, dataset_files({"default": {"test": birds(20)}}))
     assert clips(run("data: {hub: lab/birds}"))[0].open().read() == wav(20)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    if reset := getattr(
+        huggingface_hub.utils, "reset_sessions", None
+    ):  # Before 1.0, a session keeps the flag.
+        reset()
+        request.addfinalizer(reset)
     hub.requests.clear()
     assert clips(run("data: {hub: lab/birds}"))[0].open().read() == wav(20)
     assert clips(run(PINNED))[0].open().read() == wav(0)

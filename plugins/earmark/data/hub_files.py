@@ -22,7 +22,7 @@ from earmark.data import hub_parquet
 from earmark.data.hub_clips import remembered, wav_bytes
 from earmark.errors import EarmarkError, UnreachableError, some, suggest
 from earmark.files import digest_json, write_atomically
-from earmark.hub_errors import current_commit, explained, patiently
+from earmark.hub_errors import ask_commit, current_commit, explained, patiently
 
 T = TypeVar("T")
 
@@ -197,12 +197,19 @@ class Repository:
             builder.download_and_prepare(str(folder), download_config=settings)
 
     def _online(self, call: Callable[[], T]) -> T:
+        def attempt() -> T:
+            try:
+                return call()
+            except FileNotFoundError:  # `datasets` takes a listing that was refused for an empty one.
+                ask_commit("dataset", self.name, self.commit)
+                raise
+
         if not self._reached:
             current_commit("dataset", self.name, self.commit)
             self._reached = True
         try:
             with _ONE_AT_A_TIME, _quiet():
-                return patiently("dataset", self.name, self._revision, call)
+                return patiently("dataset", self.name, self._revision, attempt)
         except EarmarkError:
             raise
         except Exception as error:
