@@ -89,7 +89,7 @@ def save(name, samples):
     samples = (samples / np.abs(samples).max() * random.uniform(0.4, 0.8)).astype(np.float32)
     with av.open(str(HERE / name), "w", container_options={"fflags": "+bitexact"}) as file:
         stream = file.add_stream("libopus", rate=RATE, layout="mono")
-        stream.bit_rate = 40_000
+        stream.codec_context.bit_rate = 40_000
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = RATE, 0
         file.mux([*stream.encode(frame), *stream.encode(None)])

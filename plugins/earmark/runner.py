@@ -11,6 +11,7 @@ import xxhash
 
 from earmark.data.clips import Input, Part
 from earmark.data.conditions import degrade
+from earmark.data.damage import DamagedClipsError, find_damaged
 from earmark.data.load import TaskData
 from earmark.encoders.encoder import Encoder, Usage
 from earmark.encoders.prompt import Prompt
@@ -64,12 +65,19 @@ def evaluate(
         planner = partial(plan, conventions=task.conventions, metric=task.metric, similarity=spec.similarity)
         plans = [planner(task.type, part.problem, task.protocol) for part in data.parts]
         inputs = [_inputs(part, planned, condition) for part, planned in zip(data.parts, plans, strict=True)]
-        encoder.spot_check((rows, _prompt(task, role)) for roles in inputs for role, rows in roles.items())
+        waiting = [(rows, _prompt(task, role)) for roles in inputs for role, rows in roles.items()]
+        encoder.spot_check(waiting)
         for number, (part, planned, roles) in enumerate(zip(data.parts, plans, inputs, strict=True), 1):
             place = f"{part.subset} ({number}/{len(plans)}) " if len(plans) > 1 else ""
             vectors: dict[Role, Vectors] = {}
             for role, rows in roles.items():
-                whole = encoder.embed(rows, _prompt(task, role), usage, partial(progress, place + role))
+                del waiting[0]
+                try:
+                    whole = encoder.embed(rows, _prompt(task, role), usage, partial(progress, place + role))
+                except DamagedClipsError as error:
+                    clips = (source.audio for later, _ in waiting for source in later if source.audio)
+                    more = find_damaged(clips, encoder.seconds_read)
+                    raise DamagedClipsError([*error.messages, *more]) from None
                 vectors[role] = whole if tap is None else _tap(whole, spec.taps, tap)
             scores = planned.score(vectors)
             cells.append(_cell(task, part, scores))

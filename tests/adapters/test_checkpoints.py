@@ -4,10 +4,12 @@ import json
 import shutil
 import sys
 import textwrap
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
+from earmark import downloads
 from earmark.errors import EarmarkError, UnreachableError
 from tests.adapters.helpers import assert_same, build, describe, embed, sound
 from tests.support import checkpoints, hub
@@ -131,6 +133,13 @@ def server(checkpoint, tmp_path, monkeypatch):
         files = {file.name: file.read_bytes() for file in checkpoint("clap").iterdir()}
         server.add("model", "org/clap", COMMIT, files)
         yield server
+
+
+def test_a_download_of_weights_shows_its_progress(server, tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(downloads, "displays", [lambda what: shown.append(what) or nullcontext(max)])
+    build(describe(tmp_path, checkpoint="org/clap", revision=COMMIT))
+    assert set(shown) == {"org/clap"}
 
 
 def test_a_pinned_download_loads_again_in_silence_with_no_request(server, tmp_path, capfd):

@@ -94,6 +94,23 @@ def test_a_bad_clip_fails_its_item_by_name_and_others_go_on(shop, damage):
     assert "Traceback" not in result.stdout.str()
 
 
+def test_damaged_clips_of_every_split_are_named_in_one_run(shop):
+    for seed, split in enumerate(("train", "test")):
+        write_clips(shop.path / "split" / split, per_class=4, seed=seed)
+        (shop.path / "split" / split / "low/1.wav").write_text(f"no audio in {split}")
+    shop.task("Tones", data="../split")
+    output = shop.run().stdout.str()
+    assert "2 clips cannot be scored" in output and "train/low/1.wav" in output and "test/low/1.wav" in output
+
+
+def test_rows_that_a_protocol_leaves_out_are_said(shop):
+    rows = [f"{clip},{clip.parent.name}" for clip in (shop.path / "clips").rglob("*.wav")]
+    write(shop.path / "list.csv", "\n".join(["audio,labels", *rows]))
+    shop.task("Tones", "protocol: {max_test_rows: 24}", kind="multilabel", data="../list.csv")
+    result = shop.pytester.runpytest_subprocess("-k", "logmel")
+    result.stderr.fnmatch_lines(["*`max_test_rows` keeps about 24 of the 30 rows*"])
+
+
 def test_a_vector_with_nan_names_the_clip(shop):
     write_wav(shop.path / "clips/low/silent.wav", [0] * 800)
     shop.edit("features.py", "mean(1)", "mean(1) / clip.abs().max()")

@@ -176,6 +176,7 @@ def test_a_filter_means_what_it_means_to_pytest(pytester, seed):
 def unfetched(shop, monkeypatch, tmp_path):
     """Nothing is in Hugging Face's cache, and no item gets as far as asking for it."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path))
     shop.pytester.makeconftest(
         "import pytest\n@pytest.fixture(autouse=True)\ndef stop(): pytest.exit('started', returncode=9)"
     )

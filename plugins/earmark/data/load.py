@@ -132,6 +132,10 @@ def _parts(task: EmbeddingTask, subset: str, splits: Splits, findings: Findings)
         # mteb scores a few Hub tasks on their own training rows. Anywhere else, they are cross-validated.
         if train is data and not task.as_published:
             train = None
+        if (limit := task.protocol.max_test_rows) and _size(data) > limit:
+            findings.notes.append(
+                f"`max_test_rows` keeps about {limit:,} of the {_size(data):,} rows to score."
+            )
         with findings.gathering():
             yield Part(subset, split, *_problem(task, data, train, findings))
 

@@ -9,6 +9,7 @@ from typing import Any
 from huggingface_hub import try_to_load_from_cache
 from transformers.utils import logging
 
+from earmark import downloads
 from earmark.encoders.contract import Runtime
 from earmark.errors import EarmarkError, UnreachableError, some
 from earmark.hub_errors import current_commit, explained
@@ -102,7 +103,7 @@ def _load(checkpoint: Checkpoint, load: Callable[..., Any]) -> Any:
             with suppress(OSError):
                 return load(_downloaded(name, revision))
             raise
-        return load(name, revision=revision)
+        return downloads.fetch("model", name, revision, lambda: load(name, revision=revision))
 
 
 def _downloaded(name: str, revision: str | None) -> str:

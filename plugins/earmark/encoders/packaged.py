@@ -12,9 +12,10 @@ from huggingface_hub import snapshot_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from earmark import downloads
 from earmark.encoders.contract import Adapter, Batch, Runtime
 from earmark.errors import EarmarkError, UnreachableError, some
-from earmark.hub_errors import current_commit, explained
+from earmark.hub_errors import current_commit
 from earmark.specs.model import Checkpoint
 
 OTHER_RUNTIMES = ["onnx/*", "openvino/*", "*.gguf", "*.h5", "*.msgpack", "*.ot"]
@@ -47,8 +48,7 @@ def fetch(checkpoint: Checkpoint, *names: str, whole: bool = False) -> Path:
                 if file := _first(download(revision=revision, local_files_only=True), names):
                     return file
             raise
-        with explained("model", location, commit):
-            file = _first(download(revision=revision), names)
+        file = _first(downloads.fetch("model", location, commit, lambda: download(revision=revision)), names)
     if file is None:
         raise EarmarkError(f"{location} has no {' or '.join(names)}. Check the model's YAML.")
     return file

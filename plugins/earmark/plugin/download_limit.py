@@ -1,5 +1,6 @@
 """Stops a run that would download far more than its user is likely to expect."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -76,6 +77,10 @@ def _is_downloaded(download: Download) -> bool:
     """Whether Hugging Face's cache holds a fair part of the expected size, which is only an estimate."""
     from huggingface_hub import constants
 
-    folder = Path(constants.HF_HUB_CACHE, f"{download.kind}s--{download.repository.replace('/', '--')}")
-    size = sum(file.stat().st_size for file in folder.glob("snapshots/*/**/*") if file.is_file())
+    name = download.repository.replace("/", "--")
+    converted = Path(os.environ.get("HF_DATASETS_CACHE") or Path(constants.HF_HOME, "datasets"))
+    folders = [Path(constants.HF_HUB_CACHE, f"{download.kind}s--{name}", "snapshots")]
+    if download.kind == "dataset":
+        folders.append(converted / "earmark" / name)
+    size = sum(file.stat().st_size for folder in folders for file in folder.rglob("*") if file.is_file())
     return size >= download.gigabytes * 1e9 / 10

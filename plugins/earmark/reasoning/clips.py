@@ -34,7 +34,7 @@ def silence() -> Clip:
 
 def as_wav(clip: Clip) -> bytes:
     heard = audio.load(clip, None, None)
-    if clip.effect is None:
+    if clip.effect is None and clip.channel is None:
         # A file that is already right goes as it is, since some questions are about its channels.
         with clip.open() as file, suppress(wave.Error, EOFError), wave.open(file) as stored:
             if stored.getsampwidth() == 2 and stored.getnchannels() <= 2:

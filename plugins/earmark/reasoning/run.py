@@ -47,6 +47,7 @@ class Questions(Key):
         source, judged = data.url or str(file), task.judge is not None
         super().__init__(read_rows(file), source, judged=judged, official_rule=task.official_rule)
         self._locator = Locator(data.audio_folder or file.parent)
+        self._channel = data.channel
         self._archive = None
         if data.hub and data.revision and data.archive:
             self._archive = Archive(data.hub, data.revision, data.archive, cache)
@@ -54,9 +55,13 @@ class Questions(Key):
     @cached_property
     def _clips(self) -> list[Clip]:
         paths = [(item.audio, f"id {item.id!r}") for item in self.items if item.audio]
-        if self._archive:
-            return [ArchiveClip(self._archive, path) for path, _ in paths]
-        return [self._locator.clip(path, place) for path, place in paths]
+        archive = self._archive
+        clips: list[Clip] = [
+            ArchiveClip(archive, path) if archive else self._locator.clip(path, at) for path, at in paths
+        ]
+        for clip in clips:
+            clip.channel = self._channel
+        return clips
 
     def clips(self) -> list[Clip]:
         silent = (item for item in self.items if not item.audio)

@@ -202,6 +202,8 @@ class QuestionData(Record):
     """A dataset on the Hugging Face Hub whose `archive` holds the audio instead."""
     revision: str | None = Field(None, pattern=r"^[0-9a-f]{40}$")
     archive: str | None = None
+    channel: int | None = Field(None, ge=1)
+    """The one channel to hear: 1 is the left."""
 
     @model_validator(mode="after")
     def _one_source_each(self) -> Self:
