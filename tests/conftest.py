@@ -4,7 +4,25 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.ffmpeg import load_bundled_ffmpeg
+from tests.support.startup import sitecustomize
 from tests.support.workshop import Workshop
+
+
+def pytest_configure(config):
+    load_bundled_ffmpeg()
+    # These cover collection and the fixtures that outlive a test.
+    for message, category in sitecustomize.DEPRECATIONS:
+        config.addinivalue_line(
+            "filterwarnings", f"error:{message}:{category.__name__}:{sitecustomize.MODULES}"
+        )
+
+
+@pytest.fixture(autouse=True)
+def deprecations_are_errors(monkeypatch):
+    """Fails a test in which earmark uses something deprecated, in this process or in one that it starts."""
+    sitecustomize.forbid_deprecations()
+    monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="session")

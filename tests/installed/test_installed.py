@@ -27,6 +27,7 @@ def install(folder, source):
 
     def shell(command, cwd):
         environment = os.environ | {"PATH": f"{folder / 'bin'}:{os.environ['PATH']}", "COLUMNS": "100"}
+        environment["PYTHONPATH"] = str(ROOT / "tests/support/startup")  # And not the checkout's earmark.
         return subprocess.run(command, shell=True, cwd=cwd, env=environment, text=True, capture_output=True)
 
     assert str(folder) in shell("python -c 'import earmark; print(earmark.__file__)'", folder).stdout

@@ -18,11 +18,16 @@ AudioOnly = Annotated[tuple[Literal["audio"], ...], OneOrMore]
 EXTRAS: dict[str, tuple[str, ...]] = {
     "msclap": ("msclap>=1.3.4,<1.4", "pyarrow<26", "datasets"),
     "muq": ("muq==0.1.0", "transformers<5", "datasets"),
-    "omni": ("pillow", "torchvision"),
-    "sentence-transformers": ("pillow", "qwen-vl-utils", "sentence-transformers>=6.3", "torchvision"),
-    "speechbrain": ("speechbrain>=1.1",),
+    "omni": ("pillow>=10.1", "torchvision>=0.24"),
+    "sentence-transformers": (
+        "pillow>=10.1",
+        "qwen-vl-utils>=0.0.14",
+        "sentence-transformers>=6.3,<6.4",
+        "torchvision>=0.24",
+    ),
+    "speechbrain": ("speechbrain>=1.1,<1.2",),
     "vggish": ("torch-vggish-yamnet==0.2.1",),
-    "wav2clip": ("wav2clip==0.1.0",),
+    "wav2clip": ("numba>=0.63", "wav2clip==0.1.0"),
 }
 
 
