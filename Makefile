@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An older wheel beats a newer release that would have to be compiled, as PyAV's would on macOS 13.
+INSTALL ?= $(BIN)/python -m pip install --prefer-binary
 
 .PHONY: run test test-all lint docs
 
@@ -7,10 +9,10 @@ run: .venv/.installed  ## The quick suite.
 	$(BIN)/pytest
 
 test: .venv/.installed-dev  ## The project's own tests.
-	$(BIN)/pytest tests -n 2 --dist loadfile -m "not exhaustive"
+	$(BIN)/pytest tests -n 2 --dist loadfile -m "not exhaustive" $(OPTIONS)
 
 test-all: .venv/.installed-dev  ## Those, and the long sweeps.
-	$(BIN)/pytest tests -n 2
+	$(BIN)/pytest tests -n 2 $(OPTIONS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -26,9 +28,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/.installed
