@@ -1,5 +1,10 @@
 """Tiny random checkpoints of the Qwen audio language models, with working processors."""
 
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
 import torch
 
 TOKENS = {
@@ -38,12 +43,18 @@ def byte_vocabulary():
     return {symbol: index for index, symbol in enumerate(sorted(ByteLevel.alphabet()))}
 
 
+def bpe_files(folder, symbols):
+    (folder / "vocab.json").write_text(json.dumps({symbol: index for index, symbol in enumerate(symbols)}))
+    (folder / "merges.txt").write_text("#version: 0.2\n")
+    return str(folder / "vocab.json"), str(folder / "merges.txt")
+
+
 def tokenizer():
     from transformers import Qwen2Tokenizer
 
-    return Qwen2Tokenizer(
-        vocab=byte_vocabulary(), merges=[], extra_special_tokens=TOKENS, padding_side="left"
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        files = bpe_files(Path(folder), byte_vocabulary())
+        return Qwen2Tokenizer(*files, extra_special_tokens=TOKENS, padding_side="left")
 
 
 def save(folder, cls, config, processor):
@@ -69,7 +80,11 @@ def qwen2_audio(folder):
 
 def omni(folder, generation="Qwen2_5Omni"):
     """The "thinker" of Qwen2.5-Omni or, for "Qwen3OmniMoe", of Qwen3-Omni."""
+    pytest.importorskip("torchvision", reason="the omni extra is not installed")
     import transformers as hf
+
+    if hf.__version__.startswith("4."):
+        pytest.skip("the tiny Omni checkpoints are built with transformers 5")
 
     words = tokenizer()
     audio, text, vision = {**AUDIO, "output_dim": 32}, {**TEXT, "rope_parameters": ROPE}, VISION

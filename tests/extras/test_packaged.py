@@ -14,7 +14,7 @@ from earmark.encoders.encoder import Encoder
 from earmark.encoders.identity import identity
 from earmark.errors import EarmarkError, UnreachableError
 from tests.extras.oracle import SECONDS, assert_matches, cosines, local, ours, sounds
-from tests.extras.qwen import byte_vocabulary
+from tests.extras.qwen import bpe_files, byte_vocabulary
 
 TINY = {"hidden_size": 32, "intermediate_size": 37, "num_hidden_layers": 1, "num_attention_heads": 2}
 CLIP = sounds(16000, [1])
@@ -104,12 +104,6 @@ def test_wav2clip_gives_mtebs_vectors(downloads, tmp_path):
     hf.CLIPProcessor(hf.CLIPImageProcessor(), words).save_pretrained(folder)
     reference = wrapper("lyrebird/wav2clip", model_name="", revision="")
     assert_matches(local("wav2clip", tmp_path), reference)
-
-
-def bpe_files(folder, symbols):
-    (folder / "vocab.json").write_text(json.dumps({symbol: index for index, symbol in enumerate(symbols)}))
-    (folder / "merges.txt").write_text("#version: 0.2\n")
-    return str(folder / "vocab.json"), str(folder / "merges.txt")
 
 
 @pytest.fixture
