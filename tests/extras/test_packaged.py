@@ -1,6 +1,5 @@
 """The models with packages of their own, on random weights in the files that those packages publish."""
 
-import json
 import socket
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
