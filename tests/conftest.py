@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from pathlib import Path
@@ -23,6 +24,12 @@ def deprecations_are_errors(monkeypatch):
     """Fails a test in which earmark uses something deprecated, in this process or in one that it starts."""
     sitecustomize.forbid_deprecations()
     monkeypatch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(autouse=True)
+def quiet_terminal(monkeypatch):
+    """Keeps the warnings that tests provoke off the terminal of the run that holds them."""
+    monkeypatch.setattr(logging.getLogger("earmark"), "handlers", [])
 
 
 @pytest.fixture(scope="session")

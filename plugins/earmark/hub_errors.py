@@ -51,6 +51,8 @@ def current_commit(kind: Kind, name: str, revision: str | None) -> str:
 
 def ask_commit(kind: Kind, name: str, revision: str | None) -> str:
     """One request, whose errors are the client's own."""
+    if constants.HF_HUB_OFFLINE:  # Before version 1, the client reads this only for a new session.
+        raise errors.OfflineModeIsEnabled
     timeout = constants.HF_HUB_ETAG_TIMEOUT
     return str(HfApi().repo_info(name, repo_type=kind, revision=revision, timeout=timeout).sha)
 

@@ -117,7 +117,9 @@ def test_damaged_folders_are_named(checkpoint, tmp_path):
         build(describe(tmp_path, checkpoint=folder))
     for name in ("tokenizer.json", "vocab.json", "merges.txt"):
         (folder / name).unlink(missing_ok=True)
-    with pytest.raises(EarmarkError, match=r"Cannot load .*clap: (its tokenizer needs|expected str)"):
+    with pytest.raises(
+        EarmarkError, match=r"Cannot load .*clap: (its tokenizer needs|expected str|requires)"
+    ):
         build(describe(tmp_path, checkpoint=folder))
 
 

@@ -1,4 +1,3 @@
-import logging
 from pathlib import Path
 
 import pytest
@@ -28,9 +27,3 @@ def loaded(here):
         return load(read_task(here / "Task.yaml"))
 
     return run
-
-
-@pytest.fixture(autouse=True)
-def quiet_terminal(monkeypatch):
-    """Keeps the warnings that tests provoke off the terminal of the run that holds them."""
-    monkeypatch.setattr(logging.getLogger("earmark"), "handlers", [])

@@ -14,10 +14,10 @@ from tests.support import checkpoints
 TEXTS = ["", "the lazy dog", " "]
 
 
-def assert_embeds_empty_texts(spec, tmp_path):
+def assert_embeds_empty_texts(spec):
     """The vector is the same whatever shares the batch, and a clip may come with the text."""
-    together = ours(Encoder(spec, cache=tmp_path / "together"), texts=TEXTS)
-    encoder = Encoder(spec, cache=tmp_path / "alone")
+    encoder = Encoder(spec)
+    together = ours(encoder, texts=TEXTS)
     assert_same(together, np.concatenate([ours(encoder, texts=[text]) for text in TEXTS]))
     assert not np.allclose(together[0], together[1])
     assert ours(encoder, sounds(spec.sample_rate, [0.3]), [""]).shape == together[:1].shape
@@ -25,15 +25,13 @@ def assert_embeds_empty_texts(spec, tmp_path):
 
 def test_qwen2_audio(tmp_path):
     folder = qwen.qwen2_audio(tmp_path / "weights")
-    assert_embeds_empty_texts(
-        local("Qwen2-Audio-7B", tmp_path, checkpoint=folder, precision="float32"), tmp_path
-    )
+    assert_embeds_empty_texts(local("Qwen2-Audio-7B", tmp_path, checkpoint=folder, precision="float32"))
 
 
 @pytest.mark.parametrize("keys", [{}, {"chat": None}], ids=["chat", "bare"])
 def test_omni(keys, omni, tmp_path):
     spec = local("LCO-Embedding-Omni-3B", tmp_path, checkpoint=omni, precision="float32", **keys)
-    assert_embeds_empty_texts(spec, tmp_path)
+    assert_embeds_empty_texts(spec)
 
 
 @pytest.mark.parametrize("chat", [True, False], ids=["chat", "bare"])
@@ -57,7 +55,7 @@ def test_sentence_transformers(chat, omni, tmp_path):
 
 
 def test_clap(tmp_path):
-    assert_embeds_empty_texts(describe(tmp_path, checkpoint=checkpoints.clap(tmp_path / "clap")), tmp_path)
+    assert_embeds_empty_texts(describe(tmp_path, checkpoint=checkpoints.clap(tmp_path / "clap")))
 
 
 @pytest.mark.parametrize(
@@ -68,17 +66,17 @@ def test_clap(tmp_path):
 def test_a_mean_of_tokens(text_model, tmp_path):
     audio, text = checkpoints.waveform(tmp_path / "audio"), text_model(tmp_path / "text")
     spec = describe(tmp_path, checkpoint=audio, text_checkpoint=text, max_tokens=20)
-    assert_embeds_empty_texts(spec, tmp_path)
+    assert_embeds_empty_texts(spec)
 
 
 def test_the_cascade(tmp_path):
     speech, text = checkpoints.transcriber(tmp_path / "speech"), checkpoints.language_model(tmp_path / "text")
     spec = describe(tmp_path, adapter="cascade", checkpoint=speech, text_checkpoint=text)
-    assert_embeds_empty_texts(spec, tmp_path)
+    assert_embeds_empty_texts(spec)
 
 
 def test_random(tmp_path):
-    assert_embeds_empty_texts(local("random", tmp_path), tmp_path)
+    assert_embeds_empty_texts(local("random", tmp_path))
 
 
 def test_wav2clip(tmp_path):
@@ -89,4 +87,4 @@ def test_wav2clip(tmp_path):
     torch.save(torch.nn.ModuleDict(audio).state_dict(), weights := tmp_path / "weights.pt")
     text = checkpoints.clip(tmp_path / "clip")
     spec = local("wav2clip", tmp_path, weights=weights, text_checkpoint=text, text_revision=None)
-    assert_embeds_empty_texts(spec, tmp_path)
+    assert_embeds_empty_texts(spec)

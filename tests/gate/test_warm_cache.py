@@ -46,8 +46,10 @@ def encoder(shop, vectors, top="", yaml=""):
 
 
 def onnx_with_external_data(shop, request):
-    onnx = pytest.importorskip("onnx")
-    pytest.importorskip("onnxruntime")
+    if sys.version_info >= (3, 15):
+        pytest.skip("ONNX Runtime has no wheel for Python 3.15")
+    import onnx
+
     helper = onnx.helper
     x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, 16]) for name in "xy")
     weights = onnx.numpy_helper.from_array(np.eye(16, dtype=np.float32), "w")

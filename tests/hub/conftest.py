@@ -1,5 +1,3 @@
-import logging
-
 import pytest
 
 from tests.support.hub import point_at, serving
@@ -12,9 +10,3 @@ def hub(tmp_path, monkeypatch, private_cache):
         hub.home = tmp_path / "huggingface"
         point_at(hub.url, hub.home, monkeypatch)
         yield hub
-
-
-@pytest.fixture(autouse=True)
-def quiet_terminal(monkeypatch):
-    """Keeps the warnings that tests provoke off the terminal of the run that holds them."""
-    monkeypatch.setattr(logging.getLogger("earmark"), "handlers", [])

@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from earmark.specs.catalogue import BUILTIN, Catalogue
+from earmark.specs.extras import EXTRAS
 from tests.support import checkpoints
 from tests.support.hub import dataset_files, point_at
 
@@ -49,7 +50,8 @@ def esc10_in_each_layout(folder):
     }
 
 
-def test_runs_to_a_borda_table(hub, project, shared, tmp_path):
+def test_runs_to_a_borda_table(hub, project, shared, tmp_path, monkeypatch):
+    monkeypatch.setitem(EXTRAS, "msclap", ("not-installed",))  # Where it is, `-k clap` runs MS-CLAP too.
     for name, configs in esc10_in_each_layout(shared / "data" / "esc10").items():
         task = CATALOGUE.tasks[name]
         files = dataset_files({config: {task.splits[0]: table} for config, table in configs.items()})

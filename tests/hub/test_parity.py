@@ -48,9 +48,10 @@ def through_plugin(project, task):
     project.makefile(".py", **{"models/lookup": ENCODER})
     project.makefile(".yaml", **{"models/lookup": MODEL})
     subsets = [f"--earmark-subset={subset}" for subset in subsets_of(task)]
-    project.runpytest(
-        f"tasks/{task.type}/{task.name}.yaml::{task.name}[lookup]", "--earmark-device=cpu", *subsets
-    ).assert_outcomes(passed=1)
+    item = f"tasks/{task.type}/{task.name}.yaml::{task.name}[lookup]"
+    project.runpytest(item, "--earmark-device=cpu", "--earmark-allow-download", *subsets).assert_outcomes(
+        passed=1
+    )
     [file] = project.path.glob("results/latest/lookup/*.json")
     return {cell["subset"]: cell for cell in json.loads(file.read_text())["cells"]}
 
@@ -101,7 +102,9 @@ def test_scores_as_mteb_does(task, hub, project, monkeypatch):
     assert list(theirs) == list(ours)
     for subset, cell in ours.items():
         assert 0 < cell["score"] < 1
-        assert cell["score"] == pytest.approx(theirs[subset]["main_score"], abs=1e-6)
+        # Multilabel ranks float32 probabilities, where rounding can make or break a tie.
+        tolerance = 1e-5 if task.type == "multilabel" else 1e-6
+        assert cell["score"] == pytest.approx(theirs[subset]["main_score"], abs=tolerance)
         # A hit rate is coarse, so the whole ranking is held to mteb's too.
         if "ndcg_at_1000" in cell["metrics"]:
             assert cell["metrics"]["ndcg_at_1000"] == pytest.approx(theirs[subset]["ndcg_at_1000"], abs=1e-6)

@@ -167,9 +167,10 @@ def point_at(url, home, monkeypatch):
         },
         file_download: {"HUGGINGFACE_CO_URL_TEMPLATE": template},  # Before 1.0, it has its own copy.
         hf_api.api: {"endpoint": url},
-        transformers.utils.hub: {"_hf_api": None},
+        transformers.utils.hub: {"_hf_api": None, "TRANSFORMERS_CACHE": str(home / "hub")},
         datasets.config: {
             "HF_ENDPOINT": url,
+            "HUB_DATASETS_URL": url + "/datasets/{repo_id}/resolve/{revision}/{path}",
             "HF_DATASETS_CACHE": home / "datasets",
             "DOWNLOADED_DATASETS_PATH": home / "datasets" / "downloads",
             "HF_HUB_OFFLINE": False,

@@ -68,5 +68,5 @@ def _offline_tracker(country: str) -> Any:
     from codecarbon import OfflineEmissionsTracker
 
     return OfflineEmissionsTracker(
-        country_iso_code=country, save_to_file=False, tracking_mode="process", log_level="error"
+        country_iso_code=country, output_methods=[], tracking_mode="process", log_level="error"
     )
