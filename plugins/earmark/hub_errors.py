@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from huggingface_hub import HfApi, constants, errors
 
+from earmark.downloads import Kind
 from earmark.errors import EarmarkError, UnreachableError
 
 T = TypeVar("T")
-Kind = Literal["dataset", "model"]
 
 PATIENCE_SECONDS = 60
 """How long a Hub that gave no answer is left alone, so that a whole run waits for one timeout."""

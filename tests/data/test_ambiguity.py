@@ -109,7 +109,11 @@ def test_resampling_keeps_a_clip_with_five_captions_one_document(loaded):
 
 @pytest.mark.parametrize(
     ("cell", "rule"),
-    [(float("nan"), "not_empty: true"), (unicodedata.normalize("NFD", "café"), "not_in: [café]")],
+    [
+        (float("nan"), "not_empty: true"),
+        ("NaN", "not_empty: true"),
+        (unicodedata.normalize("NFD", "café"), "not_in: [café]"),
+    ],
 )
 def test_a_filter_drops_what_it_names_and_counts_it(loaded, cell, rule):
     rows = [{"audio": f"{n}.wav", "label": n % 2, "place": cell if n < 4 else "park"} for n in range(12)]

@@ -17,14 +17,14 @@ from tests.support.sounds import noise, wav
 MP3 = ("mp3", "libmp3lame")
 
 
-def encoded(container, codec, *, piped=False, samples=None, **options):
+def encoded(container, codec, *, piped=False, samples=None, start=0, **options):
     file = io.BytesIO()
     target = SimpleNamespace(write=file.write) if piped else file
     with av.open(target, "w", format=container, container_options=options) as output:
         stream = output.add_stream(codec, rate=16_000, layout="mono")
         samples = noise(seconds=8) if samples is None else samples
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
-        frame.sample_rate, frame.pts = 16_000, 0
+        frame.sample_rate, frame.pts = 16_000, 16_000 * start
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
 
@@ -84,6 +84,21 @@ def test_tags_and_padding_in_an_mp3_are_no_damage():
     assert seconds(picture + whole + b"TAG" + bytes(125)) == pytest.approx(8, abs=0.2)
     assert seconds(whole + bytes(4096)) == pytest.approx(8, abs=0.2)
     assert seconds(bare + picture + bare) == pytest.approx(16, abs=0.3)
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_large_cover_art_after_an_mp3s_audio_is_no_damage(piped):
+    sound, art = encoded(*MP3, piped=piped), b"\0" + np.random.default_rng(0).bytes(2**15 - 1)
+    header, footer = (
+        b"APETAGEX" + struct.pack("<IIII8x", 2000, len(art) + 32, 1, it << 24) for it in (160, 128)
+    )
+    for tag in (header + art + footer, b"ID3\3\0\0\0\2\0\0" + art):
+        assert seconds(sound + tag) == pytest.approx(8, abs=0.3)
+    assert seconds(2 * (tag + sound)) == pytest.approx(16, abs=0.6)
+
+
+def test_an_ogg_stream_that_starts_late_is_no_damage():
+    assert seconds(encoded("ogg", "libopus", start=60)) == pytest.approx(8, abs=0.1)
 
 
 def test_opposite_channels_are_named_and_one_can_be_chosen(loaded):

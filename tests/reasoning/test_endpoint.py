@@ -280,3 +280,8 @@ def test_a_key_written_in_the_yaml_is_refused_and_not_repeated(quiz, keys):
     with pytest.raises(EarmarkError, match="api_key_env") as caught:
         quiz.endpoint(**keys)
     assert KEY not in str(caught.value).replace(str(quiz.folder), "")
+
+
+def test_a_stream_may_end_without_a_finish_reason(quiz, server):
+    server.script = lambda request: streamed(GOLD, "[DONE]")
+    assert quiz.run(quiz.endpoint(request={"stream": True})).score == 1

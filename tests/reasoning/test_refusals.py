@@ -13,6 +13,7 @@ GEMINI = Response({"choices": [{"finish_reason": "content_filter: PROHIBITED_CON
 BLOCKS = {
     "Gemini": GEMINI,
     "cut off by the filter": completion(GOLD, "content_filter"),
+    "with no reason": streamed(delta("OTHER"), "[DONE]"),
     "in a stream": streamed(GOLD, delta("content_filter"), "[DONE]"),
     "the model's own": completion(None, refusal=f"I cannot say that it is {GOLD}."),
     "Azure": Response({"error": {"code": "content_filter", "message": "The response was filtered."}}, 400),

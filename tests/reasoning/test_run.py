@@ -216,14 +216,14 @@ def test_missing_audio_is_named_before_any_request_and_predictions_need_none(qui
     assert (result.score, result.counts["missing"]) == (0.25, 3)
 
 
-def test_a_channel_can_be_chosen_where_they_cancel(quiz, server):
+def test_channels_that_cancel_go_as_they_are_unless_one_is_chosen(quiz, server):
     left = (8000 * np.sin(np.arange(8000) / 5)).astype("<i2")
     with wave.open(str(quiz.folder / "audio/clip0.wav"), "wb") as file:
         file.setparams((2, 2, 16000, 0, "NONE", ""))
         file.writeframes(np.stack([left, -left], axis=1).tobytes())
     quiz.questions([question(0)])
-    with pytest.raises(EarmarkError, match=r"clip0\.wav has channels in opposite phase"):
-        quiz.run(quiz.endpoint())
+    quiz.run(quiz.endpoint())
+    assert audio_of(server.requests[-1]) == (quiz.folder / "audio/clip0.wav").read_bytes()
     quiz.run(quiz.endpoint(), quiz.task(data={"path": "../questions.jsonl", "channel": 2}))
     with wave.open(io.BytesIO(audio_of(server.requests[-1]))) as sent:
         np.testing.assert_allclose(np.frombuffer(sent.readframes(8000), "<i2"), -left, atol=1)

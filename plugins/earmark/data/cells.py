@@ -41,6 +41,12 @@ def unified(values: Sequence[str]) -> list[str]:
     return [spelled[value] for value in values] if mixed else list(values)
 
 
+def spellings(values: Iterable[str]) -> dict[str, str]:
+    """Each distinct value with its `unified` spelling."""
+    distinct = list(set(values))
+    return dict(zip(distinct, unified(distinct), strict=True))
+
+
 def filled(table: Table, column: str) -> list[str]:
     """A column in which each row needs one value."""
     values = [value.strip() for value in single(table, column)]

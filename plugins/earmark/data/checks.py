@@ -97,7 +97,7 @@ def numerals(what: str, values: Iterable[str], findings: Findings) -> None:
     findings.fault(
         f"Some {what} are the same number in different spellings",
         _alike(numbers, Decimal),
-        "Spell each one way, or give them names that are not numbers.",
+        "Spell each one way, or give them names that are not numbers, as a `map` step can.",
     )
 
 
@@ -123,7 +123,9 @@ def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: F
         if others := [row for row in rows if sides[row] != sides[rows[0]]]:
             first, second = clips[rows[0]].name, clips[others[0]].name
             cases.append(f"{first} (listed twice)" if first == second else f"{first} = {second}")
-    findings.fault(f"The same audio is {where}", cases, "Keep one of each.")
+    findings.fault(
+        f"The same audio is {where}", cases, "Keep one of each, or accept them with `conventions: mteb`."
+    )
 
 
 def copies(clips: Sequence[Clip]) -> list[list[int]]:

@@ -1,6 +1,7 @@
 """Finds out whether a file has lost part of its audio. FFmpeg decodes what is left without complaint."""
 
 import os
+import re
 import struct
 from typing import Any, BinaryIO, NamedTuple
 
@@ -15,7 +16,8 @@ MAX_OGG_PAGE = 65_307
 # Containers whose header counts the samples, and those whose header only says when they end.
 _COUNTED = frozenset({"aiff", "ape", "au", "flac", "nistsphere", "tta", "wv"})
 _TIMED = frozenset({"matroska", "mov"})
-_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
+_ID3_TAG = re.compile(rb"ID3[\2-\4]\0.([\0-\x7f]{4})", re.DOTALL)
+_APE_TAG = re.compile(rb"APETAGEX.{4}(.{4}).{7}[\0\x40\x80\xc0]", re.DOTALL)  # Its footer, not its header.
 
 
 class _Chunks(NamedTuple):
@@ -54,7 +56,7 @@ class Completeness:
         self._last = packet
         if self._format == "mp3":  # Its parser hands over whatever lies between two frames.
             self._bytes += size
-            if (size > MAX_MP3_FRAME or not decoded) and not bytes(packet).lstrip(b"\0").startswith(_TAGS):
+            if size > MAX_MP3_FRAME or not decoded:
                 self._junk += size
 
     def loss(self, seconds: float, *, ended: bool) -> str | None:
@@ -66,14 +68,20 @@ class Completeness:
         if not ended:
             return None
         if self._format == "ogg":
-            if _falls_short(seconds, self._stated, 0.1, 0.25):
+            # A recording of a broadcast starts late, and some codecs count its length from time zero.
+            # In a file whose first pages were overwritten, much comes before the first packet.
+            is_near_start = self._start < _size(self._file) / 10
+            late = max(0, self._container.start_time or 0) / av.time_base if is_near_start else 0
+            if _falls_short(seconds, self._stated - late, 0.1, 0.25):
                 return self._shorter(seconds)
             return None if _ends_with_a_page(self._file) else "it breaks off before its end"
         if self._format in ("caf", "w64", "wav") and (sizes := _data_sizes(self._file)):
             held, stated = sizes
             if stated < PLACEHOLDER_BYTES and _falls_short(held, stated, 0.01, 64):
                 return f"it holds {held:,} of the {stated:,} bytes of audio that its header states"
-        if self._format in _COUNTED:
+        # A compressed AIFF file counts packets or samples, as its writer pleases.
+        is_compressed_aiff = self._format == "aiff" and not self._stream.codec_context.name.startswith("pcm")
+        if self._format in _COUNTED and not is_compressed_aiff:
             placeholder = self._stated * (self._stream.codec_context.bit_rate or 0) / 8 >= PLACEHOLDER_BYTES
             if not placeholder and _falls_short(seconds, self._stated, 0.01, 0.005):
                 return self._shorter(seconds)
@@ -85,18 +93,25 @@ class Completeness:
         if ended and not _falls_short(seconds, self._stated, 0.05, 0.1):
             return None
         padding = ended and self._last is not None and self._junk == self._last.size  # Some programs add it.
-        if self._junk > self._bytes / (4 if padding else 10):
-            return f"{self._junk / self._bytes:.0%} of what was read is not audio"
+        allowed = self._bytes / (4 if padding else 10)
+        if self._junk > allowed:
+            self._file.seek(self._start)
+            if (junk := self._junk - _tag_bytes(self._file.read(-1 if ended else self._bytes))) > allowed:
+                return f"{junk / self._bytes:.0%} of what was read is not audio"
         # A length that FFmpeg guessed from the bit rate always fits the file. Only a stated one can fail to.
-        start = (self._first.pos or 0) if self._first is not None else 0
         stated_bytes = self._stated * (self._container.bit_rate or 0) / 8
-        stated_bytes = max(stated_bytes, self._stated * (self._stream.codec_context.bit_rate or 0) / 8)
-        if ended and _falls_short(_size(self._file) - start, stated_bytes, 0.05, 0):
+        in_frames = self._stated * (self._stream.codec_context.bit_rate or 0) / 8
+        if ended and _falls_short(_size(self._file), max(stated_bytes, self._start + in_frames), 0.05, 0):
             return self._shorter(seconds)
         return None
 
     def _shorter(self, seconds: float) -> str:
         return f"it holds {seconds:.3g} of the {self._stated:.3g} s that its header states"
+
+    @property
+    def _start(self) -> int:
+        """How many bytes come before the first packet."""
+        return (self._first.pos or 0) if self._first is not None else 0
 
     @property
     def _stated(self) -> float:
@@ -119,6 +134,12 @@ class Completeness:
 def _falls_short(found: float, stated: float, share: float, slack: float) -> bool:
     """Codecs pad, and some programs count the header as audio, so a small difference is no damage."""
     return found < stated * (1 - share) - slack
+
+
+def _tag_bytes(content: bytes) -> int:
+    """The size of the tags among or after an MP3 file's frames, which cover art can make large."""
+    id3 = (sum(byte << 7 * at for at, byte in enumerate(size[::-1])) for size in _ID3_TAG.findall(content))
+    return sum(id3) + sum(int.from_bytes(size, "little") for size in _APE_TAG.findall(content))
 
 
 def _size(file: BinaryIO) -> int:

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
-from earmark.data import audio
 from earmark.data.clips import Clip
 from earmark.reasoning.asking import Replies, Stage, ask
-from earmark.reasoning.clips import silence
+from earmark.reasoning.clips import duration, silence
 from earmark.reasoning.context import Context
 from earmark.reasoning.endpoint import ChatEndpoint
 from earmark.reasoning.generator import LocalGenerator
@@ -34,8 +33,7 @@ class Answers:
     """The clips that went through every stage in this run."""
 
     def audio_seconds(self) -> float:
-        clips = (audio.load(clip, None, None) for clip in self.heard)
-        return sum(len(clip.samples) / clip.rate for clip in clips)
+        return sum(map(duration, self.heard))
 
 
 def shuffled(question: Question) -> Question:

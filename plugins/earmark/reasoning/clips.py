@@ -4,27 +4,38 @@ import io
 import wave
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 
 import numpy as np
 
 from earmark.data import audio
 from earmark.data.clips import BytesClip, Clip, Samples
-from earmark.errors import EarmarkError
+from earmark.data.damage import DamagedClipsError, find_damaged
 
 SILENCE_RATE = 16_000
 
 
-def check_clips(clips: Sequence[Clip]) -> None:
+def check_clips(clips: Sequence[Clip], *, for_endpoint: bool = False) -> None:
     """Fetch the audio and name every damaged clip, before a model is loaded or a request is paid for."""
-    faults = []
-    for clip in {clip.name: clip for clip in clips}.values():
+    distinct = list({clip.name: clip for clip in clips}.values())
+    for clip in distinct:
         clip.open().close()  # A download that fails is no fault of one clip.
-        try:
-            audio.load(clip, None, None)
-        except EarmarkError as error:
-            faults.append(str(error))
-    if faults:
-        raise EarmarkError("\n".join(faults))
+    if for_endpoint:
+        distinct = [_one_channel(clip) if _goes_as_it_is(clip) else clip for clip in distinct]
+    if messages := find_damaged(distinct, None):
+        raise DamagedClipsError(messages)
+
+
+def duration(clip: Clip) -> float:
+    heard = audio.load(_one_channel(clip), None, None)
+    return len(heard.samples) / heard.rate
+
+
+def _one_channel(clip: Clip) -> Clip:
+    """The clip for a use that never averages its channels, and so does not mind if they cancel."""
+    single = copy(clip)
+    single.channel = clip.channel or 1
+    return single
 
 
 def silence() -> Clip:
@@ -33,14 +44,19 @@ def silence() -> Clip:
 
 
 def as_wav(clip: Clip) -> bytes:
+    if _goes_as_it_is(clip):
+        with clip.open() as file:
+            return file.read()
     heard = audio.load(clip, None, None)
-    if clip.effect is None and clip.channel is None:
-        # A file that is already right goes as it is, since some questions are about its channels.
-        with clip.open() as file, suppress(wave.Error, EOFError), wave.open(file) as stored:
-            if stored.getsampwidth() == 2 and stored.getnchannels() <= 2:
-                file.seek(0)
-                return file.read()
     return _encoded(heard.samples, heard.rate)
+
+
+def _goes_as_it_is(clip: Clip) -> bool:
+    """Whether a file is already right. It keeps its channels, since some questions are about them."""
+    if clip.effect is None and clip.channel is None:
+        with clip.open() as file, suppress(wave.Error, EOFError), wave.open(file) as stored:
+            return bool(stored.getsampwidth() == 2 and stored.getnchannels() <= 2)
+    return False
 
 
 def _encoded(samples: Samples, rate: int) -> bytes:

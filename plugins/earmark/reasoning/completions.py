@@ -21,6 +21,7 @@ BLOCKED = {
     "recitation",
     "blocklist",
     "spii",
+    "other",  # Gemini's, for a block whose reason it does not give.
 }
 
 # Errors that concern one request's content. Azure, DashScope and gateways give a code; others only words.
@@ -100,6 +101,7 @@ def _joined(events: Iterable[str]) -> object:
     finish_reason = None
     for event in filter(None, events):
         if event == "[DONE]":
+            finish_reason = finish_reason or "stop"
             break
         chunk = json.loads(event)
         if _error(chunk):

@@ -95,7 +95,7 @@ class ChatEndpoint:
         if clips := [message.clip for message in messages if message.clip]:
             from earmark.reasoning.clips import check_clips  # A judge needs no decoder.
 
-            check_clips(clips)
+            check_clips(clips, for_endpoint=True)
         started = time.perf_counter()
         self._send(messages, keep)
         return time.perf_counter() - started

@@ -36,6 +36,9 @@ _SPELLINGS = [
     (re.compile(rf"{_AFTER_NOTE}flat\b", re.IGNORECASE), "♭"),
 ]
 _NEGATED = re.compile(r" (?:not|\w+n t|neither|nor|never|rather than|instead of)(?: be)?(?: an?| the)? $")
+_ABSENT = r" (?:no|without)(?: an?| any| the)?"
+_CLAUSE_END = re.compile(r"[.!?,;:]\s")
+_ORDERED = re.compile(r" (?:to|before|after|then|than|followed|precedes|follows|over|under) |\d .*\d")
 
 
 @lru_cache(maxsize=64)
@@ -61,9 +64,15 @@ def strict(prediction: str, answer: str, choices: Sequence[str]) -> bool:
     if ambiguous(answer, choices):
         return extract(prediction, choices) == choices.index(answer)
     text, wanted = _normalized(prediction), _normalized(answer)
-    if _spaced(wanted) in _spaced(text):
-        return bool(_mentioned(text, [wanted]))
-    return set(_spaced(wanted).split()) <= set(_spaced(text).split())
+    phrase = _spaced(wanted)
+    if phrase in _spaced(text):
+        clauses = [clause for clause in _CLAUSE_END.split(text) if phrase in _spaced(clause)] or [text]
+        absent = re.compile(_ABSENT + re.escape(phrase))
+        return any(_mentioned(clause, [wanted]) and not absent.search(_spaced(clause)) for clause in clauses)
+    said = _spaced(text).split()
+    # Looking for each word in an iterator, and not in a list, asks for their order too.
+    among = iter(said) if _ORDERED.search(phrase) else said
+    return all(word in among for word in phrase.split())
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:

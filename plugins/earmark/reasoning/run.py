@@ -60,7 +60,7 @@ class Questions(Key):
             ArchiveClip(archive, path) if archive else self._locator.clip(path, at) for path, at in paths
         ]
         for clip in clips:
-            clip.channel = self._channel
+            clip.channel, clip.strict = self._channel, not self.is_mmar
         return clips
 
     def clips(self) -> list[Clip]:

@@ -29,7 +29,9 @@ def draft_task(draft: Draft, path: Path, type: str | None, label: str | None) ->
         table = manifests.read(file, name, roles.USUAL["audio"])
         columns = _columns(table, label, type)
     type = type or _type(table, columns)
-    draft.set("type", type, "or classification, multilabel, zeroshot, clustering, pair, retrieval, reranking")
+    draft.set(
+        "type", type, "one of classification, multilabel, zeroshot, clustering, pair, retrieval, reranking"
+    )
     draft.set("data")
     draft.set("  path", path, "relative to this file" if found else "a folder for each class")
     if found:

@@ -29,7 +29,7 @@ def keep(step: Filter, table: Table) -> Table:
         texts |= {text.strip() for text in texts}
         if (step.in_ is not None and not texts & wanted) or texts & unwanted:
             return False
-        if step.not_empty and not any(map(str.strip, texts)):
+        if step.not_empty and all(text.strip() in ("", "NaN") for text in texts):
             return False
         if not step.decodes:
             return True
