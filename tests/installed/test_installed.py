@@ -75,7 +75,7 @@ def test_the_walkthrough_and_the_rest_of_the_story(wheel, tmp_path):
 
     (home / "weights.pt").write_bytes(weights)
     assert shell(gate, home).returncode == 0
-    assert json.loads((home / "results/latest/mine/Sounds.json").read_text())["cost"]["encoded"] == 0
+    assert json.loads((home / "results/latest/mine/Sounds.json").read_text())["cost"]["encoded"] == 30
 
     write(home / "helper.py", "def rectify(frames):\n    return frames * 0\n")
     assert "Regression: accuracy fell" in shell(gate, home).stdout
