@@ -62,6 +62,9 @@ def onnx_with_external_data(shop, request):
 
 
 def frozen_torchscript(shop, request):
+    if not hasattr(torch.jit, "freeze"):
+        pytest.skip("this torch no longer freezes TorchScript")
+
     def export(scale):
         layer = torch.nn.Linear(16, 16, bias=False).eval()
         layer.weight.data = torch.eye(16) * scale

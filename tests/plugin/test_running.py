@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from earmark.specs.extras import EXTRAS
 from tests.support.workshop import tone, write, write_clips, write_wav
 
 
@@ -134,7 +135,8 @@ def test_a_bad_yaml_file_is_a_collection_error(shop):
     result.stdout.fnmatch_lines(["*Tones.yaml:3: colums: unknown key. Did you mean 'columns'?"])
 
 
-def test_a_missing_extra_skips_with_its_command_and_shows_as_missing_coverage(shop):
+def test_a_missing_extra_skips_with_its_command_and_shows_as_missing_coverage(shop, monkeypatch):
+    monkeypatch.setitem(EXTRAS, "msclap", ("msclap>=999",))  # Whether or not it is installed here.
     result = shop.run(select="Tones and (mine or msclap-2023)")
     result.assert_outcomes(passed=1, skipped=1)
     result.stdout.fnmatch_lines(["Skipped: msclap-2023 needs*pip install*msclap*", "*msclap-2023*0/1*"])

@@ -124,3 +124,11 @@ def test_refused_questions_get_a_column_when_there_are_any(lines):
         [result("Q", "llm", 0.6, "reasoning", counts={"unreadable": 0, "missing": 1, "refused": 3})]
     )
     assert found[1].endswith("Missing Refused") and found[3].endswith("0 1 3")
+
+
+def test_long_model_names_give_way_in_the_scores_by_task(lines):
+    models = ["whisper-tiny", "logmel", "cascade-whisper-tiny-minilm", "wav2vec2-base-960h"]
+    found = lines(
+        [result(task, model, 0.5) for task in ("QuickClassification", "QuickPair") for model in models]
+    )
+    assert found[3] == "QuickClassification 50.0 50.0 50.0 50.0"

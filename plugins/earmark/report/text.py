@@ -80,9 +80,14 @@ def terminal_table(header: Row, rows: Iterable[Row], width: int, *, shorten: boo
     figures = _figure_columns(header, table[1:])
     widths = [max(map(cell_len, column)) for column in columns]
     gap = 2 if sum(widths) + 2 * (len(widths) - 1) <= width else 1
+    # Figures stay whole, but a long name above short ones can give way.
+    fixed = [
+        is_figure and max(map(len, it[1:]), default=0) > NARROWEST
+        for is_figure, it in zip(figures, columns, strict=True)
+    ]
     for _ in range(sum(widths) + gap * (len(widths) - 1) - width):
-        widest = max(range(len(widths) if shorten else 1), key=lambda at: 0 if figures[at] else widths[at])
-        if figures[widest] or widths[widest] <= NARROWEST:
+        widest = max(range(len(widths) if shorten else 1), key=lambda at: 0 if fixed[at] else widths[at])
+        if fixed[widest] or widths[widest] <= NARROWEST:
             break
         widths[widest] -= 1
 
