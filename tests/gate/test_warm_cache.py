@@ -191,6 +191,11 @@ def test_a_run_that_dies_fails_and_leaves_no_older_result_to_compare(shop, endin
     assert capsys.readouterr().err.count("Marked stale, since their items failed or did not finish: 2") == 2
 
 
+def test_a_worker_that_ends_in_any_way_fails_its_item(shop):
+    shop.pytester.makeconftest("import ctypes\ndef pytest_runtest_call(): ctypes.CDLL(None)._exit(0)")
+    assert shop.run("-n1").ret == pytest.ExitCode.TESTS_FAILED
+
+
 def test_an_interrupted_run_without_a_baseline_hides_only_the_item_that_it_began(shop):
     from earmark.results.store import Store
 
