@@ -53,13 +53,18 @@ def remote_files(kind: Kind, name: str, revision: str | None) -> dict[str, Remot
     }
 
 
+def hub_folder(kind: Kind, name: str) -> Path:
+    """Where the Hub's cache keeps a repository."""
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE, f"{kind}s--{name.replace('/', '--')}")
+
+
 def in_hub_cache(
     kind: Kind, name: str, files: Callable[[], dict[str, RemoteFile]], wanted: list[str] | None = None
 ) -> Callable[[], tuple[int, int]]:
     """A measure of the `wanted` files, or else of those that start to arrive and their fellow shards."""
-    from huggingface_hub import constants
-
-    blobs = Path(constants.HF_HUB_CACHE, f"{kind}s--{name.replace('/', '--')}", "blobs")
+    blobs = hub_folder(kind, name) / "blobs"
     before = _sizes(blobs)
 
     def measure() -> tuple[int, int]:

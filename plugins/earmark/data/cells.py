@@ -36,15 +36,15 @@ def canonical(value: str) -> str:
 
 def unified(values: Sequence[str]) -> list[str]:
     """The values in their canonical spelling if any is spelled in two ways, and else as they are."""
+    spelled = unified_forms(values)
+    return [spelled[value] for value in values]
+
+
+def unified_forms(values: Iterable[str]) -> dict[str, str]:
+    """Each distinct value, with the spelling that `unified` gives it."""
     spelled = {value: canonical(value) for value in set(values)}
     mixed = len(set(spelled.values())) < len(spelled)
-    return [spelled[value] for value in values] if mixed else list(values)
-
-
-def spellings(values: Iterable[str]) -> dict[str, str]:
-    """Each distinct value with its `unified` spelling."""
-    distinct = list(set(values))
-    return dict(zip(distinct, unified(distinct), strict=True))
+    return spelled if mixed else {value: value for value in spelled}
 
 
 def filled(table: Table, column: str) -> list[str]:

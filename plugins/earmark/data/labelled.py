@@ -48,7 +48,7 @@ def labels(task: EmbeddingTask, table: Table, findings: Findings) -> tuple[list[
 def _label_sets(task: EmbeddingTask, table: Table, column: str, findings: Findings) -> list[Any]:
     listed = lists(table, column, task.separator)
     rows = [[*filter(None, (cells.text(label).strip() for label in row or ()))] for row in listed]
-    spelled = cells.spellings(label for row in rows for label in row)
+    spelled = cells.unified_forms(label for row in rows for label in row)
     meaning = cells.typed(spelled.values())
     checks.spellings(meaning, findings)
     cells.refuse_gaps(table, column, (row for row, cell in enumerate(listed) if cell is None))

@@ -95,7 +95,7 @@ def _by_subset_column(task: EmbeddingTask, subsets: Subsets, findings: Findings)
         split: cells.filled(table, roles.required(task.columns, table, "subset"))
         for split, table in tables.items()
     }
-    spelled = cells.spellings(set().union(*names.values()))
+    spelled = cells.unified_forms(set().union(*names.values()))
     checks.numerals("subsets", spelled.values(), findings)
     divided = {
         split: table.grouped(spelled[name] for name in names[split]) for split, table in tables.items()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from earmark.downloads import Kind, hub_folder
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, MissingExtraError
 from earmark.report.text import terminal_table, terminal_width
@@ -21,7 +22,7 @@ SHOWN = 10
 class Download(NamedTuple):
     name: str
     """The task or the model that needs it."""
-    kind: str
+    kind: Kind
     repository: str
     gigabytes: float
 
@@ -77,10 +78,9 @@ def _is_downloaded(download: Download) -> bool:
     """Whether Hugging Face's cache holds a fair part of the expected size, which is only an estimate."""
     from huggingface_hub import constants
 
-    name = download.repository.replace("/", "--")
-    converted = Path(os.environ.get("HF_DATASETS_CACHE") or Path(constants.HF_HOME, "datasets"))
-    folders = [Path(constants.HF_HUB_CACHE, f"{download.kind}s--{name}", "snapshots")]
+    folders = [hub_folder(download.kind, download.repository) / "snapshots"]
     if download.kind == "dataset":
-        folders.append(converted / "earmark" / name)
+        converted = Path(os.environ.get("HF_DATASETS_CACHE") or Path(constants.HF_HOME, "datasets"))
+        folders.append(converted / "earmark" / download.repository.replace("/", "--"))
     size = sum(file.stat().st_size for folder in folders for file in folder.rglob("*") if file.is_file())
     return size >= download.gigabytes * 1e9 / 10

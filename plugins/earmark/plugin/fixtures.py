@@ -42,7 +42,7 @@ def earmark_device(pytestconfig: pytest.Config) -> str:
 def earmark_data(
     earmark_task: TaskSpec, request: pytest.FixtureRequest, _earmark_resident: "Resident"
 ) -> Any:
-    """The task's rows, checked. Their audio is decoded, or read from the cache, when a vector is missing."""
+    """The task's rows, checked. Their audio is decoded when a vector is missing."""
     node = request.node.parent
     return _earmark_resident.data(earmark_task, node.task.subsets if isinstance(node, TaskFile) else ())
 

@@ -12,7 +12,6 @@ from earmark.specs.own import PythonModel
 
 def build(spec: PythonModel, runtime: Runtime) -> Adapter:
     target, _, name = spec.factory.rpartition(":")
-
     args = spec.located_args
 
     def make(module: ModuleType) -> Any:
