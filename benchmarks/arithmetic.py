@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from earmark.data.clips import FileClip, Input
+from earmark.audio.clips import FileClip, Input
 from earmark.encoders.encoder import Encoder
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.model import EncoderSpec

@@ -8,8 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from earmark.data import audio
-from earmark.data.clips import BytesClip
+from earmark.audio import waveforms as audio
+from earmark.audio.clips import BytesClip
 
 HERE = Path(__file__).parent
 RATE = 16_000

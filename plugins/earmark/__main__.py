@@ -1,3 +1,3 @@
-from earmark.cli import main
+from earmark.commands.main import main
 
 raise SystemExit(main())

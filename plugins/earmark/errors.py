@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
+MAX_NAMED = 200
+"""How many faulty rows or files one message lists."""
+
 
 class EarmarkError(Exception):
     """Something is wrong with the input or the machine, and the message says what."""
@@ -38,3 +41,10 @@ def some(names: Iterable[object], limit: int = 5) -> str:
     shown = ", ".join(map(str, islice(rest, limit)))
     more = sum(1 for _ in rest)
     return f"{shown} and {more} more" if more else shown
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in text)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import platformdirs
 import xxhash
 
-from earmark.errors import WriteError
+from earmark.errors import EarmarkError, WriteError
 
 
 def default_cache() -> Path:
@@ -46,3 +47,23 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) 
         with suppress(OSError):
             scratch.unlink()
         raise WriteError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def digest_tree(path: Path) -> str:
+    if not path.exists():
+        raise EarmarkError(f"{path} does not exist.")
+    if path.is_file():
+        return digest_file(path)
+    return digest_json(
+        [(file.relative_to(path).as_posix(), digest_file(file)) for file in visible_files(path)]
+    )
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__pycache__":
+            continue
+        if path.is_dir():
+            yield from visible_files(path)
+        elif path.is_file():
+            yield path

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from earmark.data.clips import BytesClip, Input
+from earmark.audio.clips import BytesClip, Input
 from tests.adapters.helpers import AUDIO_MODELS, assert_same, build, describe, embed, one_by_one, sound
 
 SECONDS = (0.02, 1, 9.99, 10.01, 31)

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from earmark.data.clips import Input
-from earmark.encoders.caching import Caching
+from earmark.audio.clips import Input
+from earmark.encoders.cache.folders import Caching
 from earmark.encoders.encoder import Encoder
 from earmark.errors import EarmarkError
 from tests.adapters.helpers import describe

@@ -9,8 +9,8 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from earmark import downloads
 from earmark.errors import EarmarkError, UnreachableError
+from earmark.hub import downloads
 from tests.adapters.helpers import assert_same, build, describe, embed, sound
 from tests.support import checkpoints, hub
 

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from earmark.data.clips import FileClip, Input
+from earmark.audio.clips import FileClip, Input
 from earmark.encoders.encoder import Encoder
 from earmark.specs.catalogue import Catalogue
 from tests.adapters.helpers import AUDIO_MODELS, assert_same, describe, sound

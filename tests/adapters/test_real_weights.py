@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from earmark.data import audio
-from earmark.data.clips import BytesClip
+from earmark.audio import waveforms as audio
+from earmark.audio.clips import BytesClip
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import Catalogue
 from tests.adapters.helpers import assert_same, build, embed, sound
@@ -21,7 +21,7 @@ def recording(shared):
 
 @pytest.mark.parametrize("name", ["whisper-tiny", "wav2vec2-base-960h"])
 def test_mtebs_vectors(name, recording):
-    from earmark.encoders.checkpoints import _downloaded
+    from earmark.weights.checkpoints import _downloaded
     from tests.adapters.test_against_mteb import mteb_audio, wrap
 
     spec = Catalogue().models[name]
@@ -39,7 +39,7 @@ def test_the_cascade_transcribes_as_generate_does(cascade, recording):
     import torch
     import transformers
 
-    from earmark.encoders.checkpoints import _downloaded
+    from earmark.weights.checkpoints import _downloaded
 
     folder = _downloaded(*Catalogue().models[CASCADE].checkpoints[0])
     model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)

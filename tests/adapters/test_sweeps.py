@@ -8,7 +8,7 @@ CLIPS = [sound(0.5), sound(0.5, seed=1)]
 
 
 @pytest.mark.parametrize(
-    ("keys", "taps"),
+    ("keys", "readouts"),
     [
         ({}, ()),
         ({"layer": 3, "pooling": "max"}, ()),
@@ -22,8 +22,8 @@ CLIPS = [sound(0.5), sound(0.5, seed=1)]
         ({"poolings": ["mean", "max"]}, ("last-mean", "last-max")),
     ],
 )
-def test_rows_are_named_without_loading_anything(keys, taps, tmp_path):
-    assert describe(tmp_path, checkpoint="org/absent", **keys).taps == taps
+def test_rows_are_named_without_loading_anything(keys, readouts, tmp_path):
+    assert describe(tmp_path, checkpoint="org/absent", **keys).readouts == readouts
 
 
 @pytest.mark.parametrize(

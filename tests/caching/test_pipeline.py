@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import torch
 
-from earmark.data.clips import FileClip, Input
-from earmark.encoders.batching import Budget
+from earmark.audio.clips import FileClip, Input
+from earmark.encoders.adapters.own.specs import PythonModel
 from earmark.encoders.encoder import Encoder, Usage
+from earmark.encoders.pipeline.batching import Budget
 from earmark.errors import EarmarkError
-from earmark.specs.own import PythonModel
 from tests.support.workshop import tone, write_wav
 
 DEVICES = [

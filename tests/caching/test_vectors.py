@@ -11,8 +11,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from earmark.cli import main
-from earmark.encoders import spot_check
+from earmark.commands.main import main
+from earmark.encoders.cache import spot_check
 from earmark.results.store import Store
 from tests.support.workshop import write, write_clips
 
@@ -78,7 +78,7 @@ def test_a_run_beside_a_suspended_one_says_so_and_takes_over(shop, monkeypatch):
     )
     shop.edit("bands.py", "import torch", "import os, signal, torch")
     command = [sys.executable, "-m", "pytest", "-k", "Tones and mine", "-p", "no:cacheprovider"]
-    monkeypatch.setattr("earmark.encoders.claims.SUSPENDED_SECONDS", 3)
+    monkeypatch.setattr("earmark.encoders.cache.reservations.SUSPENDED_SECONDS", 3)
     monkeypatch.setattr("earmark.encoders.encoder.QUIET_WAITS", 1)
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"SUSPEND": "1"}) as other:
         try:
@@ -120,7 +120,7 @@ def test_killed_runs_that_share_a_cache_leave_everything_readable_and_the_scores
 ):
     write_clips(shop.path / "clips", per_class=10 * kills, noise=0.6)
     shop.edit("bands.py", "        with open", "        __import__('time').sleep(0.03)\n        with open")
-    shop.pytester.makeconftest("import earmark.encoders.cache as cache\ncache.FLUSH_SECONDS = 0.05")
+    shop.pytester.makeconftest("import earmark.encoders.cache.store as cache\ncache.FLUSH_SECONDS = 0.05")
     command = [sys.executable, "-m", "pytest", "-k", "Tones and mine", "-p", "no:cacheprovider"]
     log, moments = shop.path / "heard.log", random.Random(0)
     for _ in range(kills // 2):

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from earmark.data.load import load
 from earmark.specs.catalogue import read_task
+from earmark.task_types.embedding.loading import load
 from tests.support.sounds import noise, wav
 
 

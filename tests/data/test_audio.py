@@ -9,8 +9,9 @@ import pytest
 import torch
 from torchaudio.transforms import Resample
 
-from earmark.data import audio, resampling
-from earmark.data.clips import BytesClip, FileClip
+from earmark.audio import resampling
+from earmark.audio import waveforms as audio
+from earmark.audio.clips import BytesClip, FileClip
 from earmark.errors import EarmarkError
 from tests.support.sounds import noise, tone, wav
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-from earmark.data import audio
-from earmark.data.conditions import degrade
+from earmark.audio import waveforms as audio
+from earmark.audio.conditions import degrade
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import read_suite
 from tests.support.sounds import noise, tone, wav

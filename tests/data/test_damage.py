@@ -8,9 +8,9 @@ import av
 import numpy as np
 import pytest
 
-from earmark.data import audio
-from earmark.data.clips import BytesClip, FileClip
-from earmark.data.damage import DamagedClipsError, find_damaged
+from earmark.audio import waveforms as audio
+from earmark.audio.clips import BytesClip, FileClip
+from earmark.audio.damage import DamagedClipsError, find_damaged
 from earmark.errors import EarmarkError
 from tests.support.sounds import noise, wav
 

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from earmark.data import audio
+from earmark.audio import waveforms as audio
 from earmark.errors import EarmarkError
 from tests.support.sounds import noise, wav
 
@@ -145,7 +145,7 @@ def test_splits_come_from_folders_and_file_names(loaded, layout):
 def test_loading_imports_nothing_heavy(loaded):
     loaded("clustering", CLEAN)
     code = (
-        "import sys, pathlib, earmark.data.conditions\n"
+        "import sys, pathlib, earmark.audio.conditions\n"
         "from earmark.data.load import load; from earmark.specs.catalogue import read_task\n"
         "load(read_task(pathlib.Path('Task.yaml')))\n"
         "print({'torch', 'datasets', 'sklearn', 'pandas'} & set(sys.modules))"

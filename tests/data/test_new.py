@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from earmark.cli import main
+from earmark.commands.main import main
 from earmark.specs.catalogue import BUILTIN, read_model, read_task
 
 CLIPS = BUILTIN / "clips"

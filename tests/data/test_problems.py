@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from earmark.data.load import load
 from earmark.errors import EarmarkError
-from earmark.protocols.plan import plan
 from earmark.specs.catalogue import Catalogue
+from earmark.task_types.embedding.loading import load
+from earmark.task_types.embedding.plan import plan
 
 MTEB = "conventions: mteb\n"
 PETS = ["cat", "dog"] * 6

@@ -6,7 +6,7 @@ from itertools import zip_longest
 import numpy as np
 import yaml
 
-from earmark.data.clips import BytesClip, Input
+from earmark.audio.clips import BytesClip, Input
 from earmark.encoders.encoder import Encoder
 from earmark.specs.catalogue import Catalogue, read_model
 

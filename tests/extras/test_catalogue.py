@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
+from earmark.encoders.adapters.extra_specs import EXTRAS, ExtraSpec
 from earmark.specs.catalogue import BUILTIN, Catalogue
-from earmark.specs.extras import EXTRA_ADAPTERS, EXTRAS
 from tests.extras.oracle import stem
 
 MODELS = Catalogue(BUILTIN).models
@@ -43,7 +43,7 @@ def test_names_revisions_modalities_and_similarity_are_mtebs():
 
     ours, theirs = {}, {}
     for name, spec in by_mteb_name().items():
-        if spec.adapter in (*EXTRA_ADAPTERS, "transformers", "clap"):
+        if isinstance(spec, ExtraSpec) or spec.adapter in ("transformers", "clap"):
             meta = MODEL_REGISTRY[name]
             commits = re.findall("[0-9a-f]{40}", meta.revision)
             pinned = [checkpoint.revision for checkpoint in spec.checkpoints][: len(commits)]
@@ -56,7 +56,7 @@ def test_names_revisions_modalities_and_similarity_are_mtebs():
 
 def test_every_checkpoint_is_pinned_to_a_commit():
     for spec in MODELS.values():
-        if spec.adapter in EXTRA_ADAPTERS:
+        if isinstance(spec, ExtraSpec):
             assert all(re.fullmatch("[0-9a-f]{40}", revision) for _, revision in spec.checkpoints), spec.name
 
 

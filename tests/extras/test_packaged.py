@@ -9,8 +9,8 @@ from threading import Thread
 import pytest
 import torch
 
+from earmark.encoders.cache.identity import identity
 from earmark.encoders.encoder import Encoder
-from earmark.encoders.identity import identity
 from earmark.errors import EarmarkError, UnreachableError
 from tests.extras.oracle import SECONDS, assert_matches, cosines, local, ours, sounds
 from tests.extras.qwen import bpe_files, byte_vocabulary

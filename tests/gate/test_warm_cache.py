@@ -179,7 +179,7 @@ def test_own_code_is_encoded_once_a_run_and_checkpoints_stay_cached(shop, privat
     ],
 )
 def test_a_run_that_dies_fails_and_leaves_no_older_result_to_compare(shop, ending, capsys):
-    from earmark.cli import main
+    from earmark.commands.main import main
 
     shop.task("TonesGrouped", kind="clustering")
     shop.run("--earmark-record").assert_outcomes(passed=2)

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from huggingface_hub import HfFileSystem, snapshot_download
 
-from earmark import downloads
-from earmark.data.load import load
 from earmark.errors import EarmarkError, UnreachableError
+from earmark.hub import downloads
 from earmark.specs.catalogue import BUILTIN, Catalogue, read_task
+from earmark.task_types.embedding.loading import load
 from tests.support.hub import COMMIT, dataset_files
 from tests.support.hub_datasets import wav
 
@@ -68,7 +68,7 @@ def test_a_rate_limit_from_any_request_on_changes_nothing(hub, run, waits, caplo
     [({"Retry-After": "7"}, [8] * 5), ({}, [10, 20, 40, 80, 160]), ({"Retry-After": "3600"}, [])],
 )
 def test_waiting_has_an_end_and_is_done_once(hub, run, waits, monkeypatch, headers, expected):
-    monkeypatch.setattr("earmark.hub_errors._limited_since", {})
+    monkeypatch.setattr("earmark.hub.errors._limited_since", {})
     hub.limited, hub.stubborn = dict.fromkeys(range(100), headers), True
     for _ in range(2):
         with pytest.raises(UnreachableError, match=r"HTTP 429.*HF_TOKEN"):

@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
+from earmark.encoders.adapters.extra_specs import EXTRAS
 from earmark.specs.catalogue import BUILTIN, Catalogue
-from earmark.specs.extras import EXTRAS
 from tests.support import checkpoints
 from tests.support.hub import dataset_files, point_at
 

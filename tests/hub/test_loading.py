@@ -9,11 +9,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from earmark.data import audio
-from earmark.data.clips import FileClip
-from earmark.data.load import load
+from earmark.audio import waveforms as audio
+from earmark.audio.clips import FileClip
 from earmark.errors import EarmarkError, UnreachableError
 from earmark.specs.catalogue import read_task
+from earmark.task_types.embedding.loading import load
 from tests.support.hub import COMMIT, dataset_files, point_at
 from tests.support.hub_datasets import wav
 
@@ -103,7 +103,7 @@ def test_a_rerun_asks_hashes_and_decodes_nothing(hub, serve, run, monkeypatch, t
     assert len(first) == 10
     assert first[0] == FileClip(tmp_path / "same.wav", "same.wav").digest()
     hub.requests.clear()
-    monkeypatch.delattr("earmark.data.hub_clips.AudioColumn.content")
+    monkeypatch.delattr("earmark.data.hub.clips.AudioColumn.content")
     assert [clip.digest() for clip in clips(run(*lines))] == first
     assert hub.requests == []
 
@@ -198,7 +198,7 @@ def test_a_silent_hub_is_waited_for_once(run, tmp_path, monkeypatch):
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 0.1)
         with pytest.raises(UnreachableError, match="Cannot reach") as first:
             run(PINNED)
-        monkeypatch.delattr("earmark.hub_errors.HfApi")
+        monkeypatch.delattr("earmark.hub.errors.HfApi")
         with pytest.raises(UnreachableError) as second:
             run("data: {hub: lab/frogs}")
     assert str(first.value) == str(second.value)

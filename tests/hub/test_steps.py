@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from earmark.data.load import load
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import read_task
+from earmark.task_types.embedding.loading import load
 from tests.support.hub_datasets import wav
 
 ROWS = [

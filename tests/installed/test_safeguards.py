@@ -38,7 +38,7 @@ def call(module, category="DeprecationWarning", message="use new()"):
 )
 def test_a_deprecation_in_earmark_is_an_error_whatever_the_test_ignores(category, message):
     with pytest.raises(Warning) as raised:
-        exec(call("earmark.data.decoding", category, message), {})
+        exec(call("earmark.audio.decoding", category, message), {})
     assert raised.type.__name__ == category
 
 
@@ -56,7 +56,7 @@ def test_a_deprecation_in_another_library_is_not_an_error(module):
 )
 def test_a_deprecation_fails_a_run_inside_a_test(pytester, method, options):
     pytester.makepyfile(
-        f"def test_ours(): exec({call('earmark.runner')!r}, {{}})\n"
+        f"def test_ours(): exec({call('earmark.run.runner')!r}, {{}})\n"
         f"def test_theirs(): exec({call('datasets')!r}, {{}})"
     )
     result = getattr(pytester, method)(*options)
@@ -65,7 +65,9 @@ def test_a_deprecation_fails_a_run_inside_a_test(pytester, method, options):
 
 
 def test_a_deprecation_fails_a_command():
-    done = subprocess.run([sys.executable, "-c", call("earmark.cli")], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", call("earmark.commands.main")], capture_output=True, text=True
+    )
     assert done.returncode == 1 and "DeprecationWarning: use new()" in done.stderr
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from earmark.cli import main
+from earmark.commands.main import main
 from tests.support.workshop import write
 
 FAULTY = """

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from earmark.cli import main
+from earmark.commands.main import main
 from tests.support.workshop import tone, write, write_wav
 
 SCALED = """

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from earmark.specs.extras import EXTRAS
+from earmark.encoders.adapters.extra_specs import EXTRAS
 from tests.support.workshop import tone, write, write_clips, write_wav
 
 

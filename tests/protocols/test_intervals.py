@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.protocols.contract import Labelled, Search
 from earmark.results.intervals import interval, paired, proportion
 from earmark.results.record import Cell, pack_outcomes
+from earmark.task_types.embedding.protocol import Labelled, Search
 from tests.support.scoring import Case, cell
 
 RUNS = 200

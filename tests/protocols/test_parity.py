@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from earmark.protocols.stratify import iterative_subsample
+from earmark.data.stratify import iterative_subsample
 from tests.support.scoring import Mteb, changed, labelled, pairs, search, shared_ids
 
 pytestmark = pytest.mark.filterwarnings("ignore:This class is deprecated")  # mteb, about itself

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from earmark.protocols.contract import Labelled, Rules
-from earmark.protocols.splits import make_splits
 from earmark.specs.protocol import ProtocolSettings
+from earmark.task_types.embedding.protocol import Labelled, Rules
+from earmark.task_types.labelled.splits import make_splits
 from tests.support.scoring import Case, changed, labelled
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from earmark.protocols import agreement
-from earmark.protocols.contract import Paired
 from earmark.specs.protocol import MAIN_METRICS, main_metric
+from earmark.task_types.clustering import agreement
+from earmark.task_types.embedding.protocol import Paired
 from tests.support.scoring import changed, labelled, pairs, search
 
 CHANCE = {
@@ -134,6 +134,6 @@ def test_an_unknown_metric_gets_a_suggestion():
 
 
 def test_planning_imports_nothing_heavy():
-    code = "import sys, earmark.protocols.plan, earmark.results.intervals; print(*sys.modules)"
+    code = "import sys, earmark.task_types.embedding.plan, earmark.results.intervals; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"torch", "sklearn", "scipy", "pandas"}.isdisjoint(loaded.split())

@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from earmark.protocols import search as blocks
-from earmark.protocols.contract import Search
+from earmark.task_types.embedding.protocol import Search
+from earmark.task_types.search import scoring as blocks
 from tests.support.scoring import Case, changed, search
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.protocols.contract import Labelled, Paired, Search
+from earmark.task_types.embedding.protocol import Labelled, Paired, Search
 from tests.support.scoring import Case
 
 NONE = np.arange(0)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import yaml
 
-from earmark.cli import main
-from earmark.reasoning import run
+from earmark.commands.main import main
 from earmark.specs.catalogue import read_model, read_task
+from earmark.task_types.reasoning import run
 from tests.support.chat import ChatServer, question, write_lines
 
 PROMPT = "{question}\n{choices}"
@@ -118,5 +118,5 @@ def quiz(tmp_path, private_cache, server):
 @pytest.fixture
 def remote(monkeypatch):
     """Has the loopback server pass for another machine."""
-    monkeypatch.setattr("earmark.reasoning.endpoint.on_this_machine", lambda url: False)
+    monkeypatch.setattr("earmark.task_types.reasoning.endpoint.on_this_machine", lambda url: False)
     monkeypatch.setenv("no_proxy", "*")

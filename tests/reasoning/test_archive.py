@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.reasoning import downloads
 from earmark.specs.catalogue import Catalogue
+from earmark.task_types.reasoning import downloads
 from tests.support import hub as stand_in
 from tests.support.chat import Response, question, write_lines
 

@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from earmark.files import digest_file, digest_json
-from earmark.reasoning import reply_cache, run
+from earmark.task_types.reasoning import reply_cache, run
 from tests.reasoning.conftest import FAST, PROMPT, Quiz
 from tests.support.chat import failure, question, rating
 

@@ -11,9 +11,9 @@ import httpx2
 import pytest
 
 from earmark.errors import EarmarkError, UnreachableError
-from earmark.reasoning import endpoint, pacing
-from earmark.reasoning.context import Context
-from earmark.specs.reasoning import Judge
+from earmark.task_types.context import Context
+from earmark.task_types.reasoning import endpoint, pacing
+from earmark.task_types.reasoning.specs import Judge
 from tests.reasoning.conftest import FAST
 from tests.support.chat import (
     ChatServer,

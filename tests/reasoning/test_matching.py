@@ -2,7 +2,7 @@ from string import ascii_uppercase
 
 import pytest
 
-from earmark.reasoning.matching import extract, official, split_reasoning
+from earmark.task_types.reasoning.matching import extract, official, split_reasoning
 
 
 def letter(row):

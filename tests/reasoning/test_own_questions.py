@@ -2,7 +2,7 @@
 
 import pytest
 
-from earmark.reasoning.matching import strict
+from earmark.task_types.reasoning.matching import strict
 from tests.support.chat import question, write_lines
 
 ALIKE = [

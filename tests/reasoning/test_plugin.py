@@ -64,7 +64,7 @@ def test_a_failing_judge_fails_its_item_and_stores_no_score(project, quiz, serve
 
 
 def test_a_remote_model_waits_for_the_option(project, quiz, server, monkeypatch, capfd):
-    monkeypatch.setattr("earmark.reasoning.endpoint.on_this_machine", lambda url: False)
+    monkeypatch.setattr("earmark.task_types.reasoning.endpoint.on_this_machine", lambda url: False)
     monkeypatch.setenv("no_proxy", "*")
     quiz.task()
     quiz.endpoint()

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from earmark.cli import main
+from earmark.commands.main import main
 from tests.reasoning.conftest import FAST, PROMPT
 from tests.support.chat import rating
 

@@ -8,8 +8,8 @@ from collections import Counter
 
 import pytest
 
-from earmark.reasoning.judge import read_rating
-from earmark.reasoning.questions import Criterion
+from earmark.task_types.reasoning.judge import read_rating
+from earmark.task_types.reasoning.questions import Criterion
 from tests.support.chat import CRITERIA, failure, question, rating, write_lines
 
 KEY = [question(number) for number in range(10)]

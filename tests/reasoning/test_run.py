@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.reasoning import run
 from earmark.specs.catalogue import Catalogue
+from earmark.task_types.reasoning import run
 from tests.reasoning.conftest import FAST, audio_of, write_wav
 from tests.support.chat import completion, failure, question, rating, write_lines
 

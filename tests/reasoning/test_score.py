@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from earmark.cli import main
-from earmark.reasoning import rows as rows_module
-from earmark.reasoning.mmar import CORRECTED
+from earmark.commands.main import main
+from earmark.task_types.reasoning import rows as rows_module
+from earmark.task_types.reasoning.mmar import CORRECTED
 from tests.support.chat import Response, failure, question, write_lines
 
 KEY = [question(number) for number in range(10)]

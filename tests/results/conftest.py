@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from earmark.cli import main
-from earmark.results import sources
+from earmark.commands.main import main
+from earmark.leaderboard import sources
 from earmark.specs.catalogue import BUILTIN, Catalogue
 from tests.support.results import read_csv, write_published
 

@@ -1,8 +1,8 @@
 import pytest
 from scipy import stats
 
-from earmark.results import analyses
-from earmark.results.board import make_board
+from earmark.leaderboard import analyses
+from earmark.leaderboard.entries import make_leaderboard
 from earmark.results.record import Cost
 from earmark.specs.catalogue import Catalogue
 from tests.support.results import result, save
@@ -29,7 +29,7 @@ def run(tmp_path):
 
 
 def test_correlations_are_scipys(published, catalogue):
-    board = make_board(published, catalogue, catalogue.suite("maeb"))
+    board = make_leaderboard(published, catalogue, catalogue.suite("maeb"))
     for pair in analyses.correlations(board)[::20]:
         first, second = board.scores[pair.task], board.scores[pair.other]
         both = [(first[model], second[model]) for model in first if model in second]
@@ -37,7 +37,7 @@ def test_correlations_are_scipys(published, catalogue):
 
 
 def test_selection_of_the_published_tasks_loses_no_coverage(published, catalogue):
-    choices = analyses.select(make_board(published, catalogue, catalogue.suite("maeb-extended")))
+    choices = analyses.select(make_leaderboard(published, catalogue, catalogue.suite("maeb-extended")))
     kept = {choice.task for choice in choices if choice.kept}
 
     def coverage(tasks):
@@ -66,7 +66,7 @@ def test_pytest_runs_a_selected_suite(run, earmark, project, monkeypatch):
 
 def test_a_redundant_task_stays_if_nothing_else_covers_its_domain(catalogue):
     results = [*column("A", RISING, 1), *column("B", RISING, 9, "speech"), *column("C", RISING, 5, "speech")]
-    reasons = {choice.task: choice.reason for choice in analyses.select(make_board(results, catalogue))}
+    reasons = {choice.task: choice.reason for choice in analyses.select(make_leaderboard(results, catalogue))}
     assert reasons == {"A": "distinct", "C": "coverage", "B": "redundant"}
 
 

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from earmark.cli import main
+from earmark.commands.main import main
 from earmark.specs.catalogue import BUILTIN
 from tests.support.workshop import write_clips
 

@@ -4,7 +4,7 @@ import math
 import pytest
 
 import earmark as package
-from earmark.results import sources
+from earmark.leaderboard import sources
 from earmark.results.record import Cost, Degradation, Setup
 from tests.support.results import result, save, write_mteb
 

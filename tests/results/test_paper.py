@@ -5,9 +5,9 @@ from statistics import fmean
 
 import pytest
 
-from earmark.results import analyses
-from earmark.results.board import Entrant, make_board
-from earmark.results.profiles import by_domain
+from earmark.leaderboard import analyses
+from earmark.leaderboard.entries import Entrant, make_leaderboard
+from earmark.leaderboard.profiles import by_domain
 from tests.support.results import read_csv, result
 
 
@@ -37,7 +37,7 @@ def released(published_rows, catalogue, shared):
 
 
 def board(results, catalogue, suite):
-    return make_board(results, catalogue, tasks=catalogue.suite(suite).tasks)
+    return make_leaderboard(results, catalogue, tasks=catalogue.suite(suite).tasks)
 
 
 def test_the_54_means_of_table_2(released, catalogue, shared):

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from earmark.results.board import Entrant, make_board
-from earmark.results.profiles import firmness
-from earmark.results.ranking import rank
+from earmark.leaderboard.borda import rank
+from earmark.leaderboard.entries import Entrant, make_leaderboard
+from earmark.leaderboard.profiles import firmness
 from earmark.results.record import Degradation, Setup
 from tests.support.results import read_csv, result
 
@@ -22,7 +22,7 @@ TYPES = {
 def test_published_scores_give_mtebs_leaderboards(shared, published, catalogue):
     expected = read_csv(shared / "reference" / "expected-leaderboard.csv")
     boards = {
-        name: make_board(published, catalogue, catalogue.suite(name)) for name in ("maeb", "maeb-audio")
+        name: make_leaderboard(published, catalogue, catalogue.suite(name)) for name in ("maeb", "maeb-audio")
     }
     rows = {(name, row.model.model): row for name, board in boards.items() for row in board.standings}
     assert len(rows) == len(expected) == 134
@@ -91,7 +91,9 @@ def reasons(board):
 
 def test_degraded_and_partial_results_are_listed_apart(catalogue):
     noisy = result("T", "b", 0.9, condition=Degradation(name="white-snr0db", family="white"))
-    board = make_board([result("T", "a", 0.5), noisy, result("T", "c", {"en": 0.9}, only=["en"])], catalogue)
+    board = make_leaderboard(
+        [result("T", "a", 0.5), noisy, result("T", "c", {"en": 0.9}, only=["en"])], catalogue
+    )
     assert board.scores == {"T": {Entrant("a"): 0.5}}
     assert reasons(board) == {"b": "white-snr0db", "c": "only en"}
 
@@ -103,10 +105,10 @@ def test_a_suite_counts_its_subsets_from_whole_and_partial_results(catalogue):
         result("FSD2019Kaggle", "curated", {"curated": 0.5}, only=["curated"], setup=other_rows),
         result("FSD2019Kaggle", "noisy", {"noisy": 0.9}, only=["noisy"]),
     ]
-    maeb = make_board(results, catalogue, catalogue.suite("maeb"))
+    maeb = make_leaderboard(results, catalogue, catalogue.suite("maeb"))
     assert maeb.scores["FSD2019Kaggle"] == {Entrant("whole"): 0.6, Entrant("curated"): 0.5}
     assert reasons(maeb) == {"noisy": "only noisy"}
-    plus = make_board(results, catalogue, catalogue.suite("maeb-plus"))
+    plus = make_leaderboard(results, catalogue, catalogue.suite("maeb-plus"))
     assert plus.scores["FSD2019Kaggle"] == {Entrant("whole"): 0.4}
 
 
@@ -122,8 +124,8 @@ def test_results_of_another_setup_are_not_ranked_with_the_rest(catalogue, change
     new = result(
         "T", "c", 0.9, setup=old[0].setup.model_copy(update=change), provenance={"date": "2026-02-01"}
     )
-    assert reasons(make_board([new, *old], catalogue)) == {"c": reason}
-    assert reasons(make_board([old[0], new], catalogue)) == {"a": reason}
+    assert reasons(make_leaderboard([new, *old], catalogue)) == {"c": reason}
+    assert reasons(make_leaderboard([old[0], new], catalogue)) == {"a": reason}
 
 
 def test_firmness_tells_a_safe_lead_from_a_close_one(catalogue):
@@ -132,5 +134,5 @@ def test_firmness_tells_a_safe_lead_from_a_close_one(catalogue):
         for number in range(20)
         for model, score in {"safe": 0.9, "odd": 0.5 + number % 2 / 10, "even": 0.55}.items()
     ]
-    firm = firmness(make_board(results, catalogue))
+    firm = firmness(make_leaderboard(results, catalogue))
     assert firm == {Entrant("safe"): (1, 1, 1), Entrant("odd"): (2, 3, 0), Entrant("even"): (2, 3, 0)}

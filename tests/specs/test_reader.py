@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 import yaml
 
-from earmark.cli import main
+from earmark.commands.main import main
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import BUILTIN, Catalogue, read_model, read_task
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from earmark.protocols.contract import Labelled, Paired, Problem, Search
-from earmark.protocols.plan import plan
 from earmark.results.record import Cell, pack_outcomes
 from earmark.specs.protocol import ProtocolSettings
+from earmark.task_types.embedding.plan import plan
+from earmark.task_types.embedding.protocol import Labelled, Paired, Problem, Search
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import wavfile
 
-from earmark.data.clips import FileClip
+from earmark.audio.clips import FileClip
 
 
 def tone(hertz=1000, seconds=1.0, rate=16_000):

@@ -12,10 +12,10 @@ import yaml
 from earmark.commands._results import add_folders, show
 from earmark.errors import EarmarkError, some, suggest
 from earmark.files import write_atomically
+from earmark.leaderboard import analyses, sources
+from earmark.leaderboard.entries import Entrant, Leaderboard, make_leaderboard
 from earmark.report.tables import Names
 from earmark.report.text import MISSING, count, paragraph, percent, terminal_table, terminal_width
-from earmark.results import analyses, sources
-from earmark.results.board import Board, Entrant, make_board
 from earmark.results.places import in_project, project_folder
 from earmark.results.record import Result
 from earmark.specs.catalogue import Catalogue
@@ -63,8 +63,8 @@ class Study:
         self.names = Names(self.results)
         self.board = self.board_of(args.suite)
 
-    def board_of(self, suite: str | None) -> Board:
-        return make_board(self.results, self.catalogue, self.catalogue.suite(suite) if suite else None)
+    def board_of(self, suite: str | None) -> Leaderboard:
+        return make_leaderboard(self.results, self.catalogue, self.catalogue.suite(suite) if suite else None)
 
     def show(self, data: Any, header: list[str], rows: list[list[str]], *findings: str) -> None:
         width = terminal_width()
@@ -93,7 +93,7 @@ def correlate(study: Study, args: argparse.Namespace) -> None:
     )
 
 
-def _caveats(board: Board) -> Iterator[str]:
+def _caveats(board: Leaderboard) -> Iterator[str]:
     pairs = analyses.correlations(board)
     if untold := math.comb(len(board.tasks), 2) - len(pairs):
         yield (
@@ -182,7 +182,7 @@ def regress(study: Study, args: argparse.Namespace) -> None:
     """regress the scores of audio LLMs on those of their encoders"""
     if not args.suite and (papers := study.board_of(LLM_SUITE)).results:
         study.board = papers
-    answers = make_board(study.results, study.catalogue).reasoning
+    answers = make_leaderboard(study.results, study.catalogue).reasoning
     answers = [result for result in answers if args.task in (None, result.task)]
     llms = [_llm(text, study, answers) for text in args.llm]
     fit = analyses.regress(study.board, [(encoder, score) for _, encoder, score in llms])

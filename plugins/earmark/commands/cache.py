@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from earmark.encoders.cache import ABOUT
+from earmark.encoders.cache.store import ABOUT
 from earmark.errors import EarmarkError, suggest
 from earmark.files import default_cache
-from earmark.reasoning import reply_cache
 from earmark.report.text import terminal_table, terminal_width
+from earmark.task_types.reasoning import reply_cache
 
 # What earmark keeps beside the vectors and replies. Nothing else in the folder is listed or deleted.
 OTHERS = {

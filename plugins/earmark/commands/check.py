@@ -7,8 +7,7 @@ from pathlib import Path
 from earmark.encoders import devices
 from earmark.encoders.encoder import Encoder
 from earmark.encoders.requirements import require
-from earmark.errors import EarmarkError
-from earmark.report.text import printable
+from earmark.errors import EarmarkError, printable
 from earmark.specs.catalogue import Catalogue, read_model
 from earmark.specs.model import EncoderSpec
 

@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from earmark.commands._results import add_folders, show
-from earmark.errors import EarmarkError
-from earmark.report.text import count, printable
-from earmark.results import sources
-from earmark.results.export import export
+from earmark.errors import EarmarkError, printable
+from earmark.leaderboard import sources
+from earmark.leaderboard.export import export
+from earmark.report.text import count
 from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 

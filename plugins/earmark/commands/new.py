@@ -7,12 +7,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
+from earmark.commands.drafts.draft import Draft
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
-from earmark.scaffold.draft import Draft
 from earmark.specs.catalogue import Catalogue, read_task
 from earmark.specs.protocol import EmbeddingType
-from earmark.specs.task import EmbeddingTask
+from earmark.specs.task import EmbeddingSpec
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,15 +33,15 @@ def run(args: Namespace) -> int:
 
 
 def _new_task(args: Namespace) -> int:
-    from earmark.data.load import load
-    from earmark.scaffold.task import draft_task
+    from earmark.commands.drafts.task import draft_task
+    from earmark.task_types.embedding.loading import load
 
     path = _existing(args.path)
     draft = _blank("task", args.name, path.parent if path.stem.lower() == "metadata" else path)
     draft_task(draft, path, args.type, args.label)
     _write("task", draft)
     task = read_task(draft.file)
-    assert isinstance(task, EmbeddingTask)
+    assert isinstance(task, EmbeddingSpec)
     try:
         data = load(task)
     except EarmarkError as error:
@@ -55,7 +55,7 @@ def _new_task(args: Namespace) -> int:
 
 
 def _new_model(args: Namespace) -> int:
-    from earmark.scaffold.model import draft_model
+    from earmark.commands.drafts.model import draft_model
 
     written, *symbol = re.split(r"(?<=\.py):(?=\w+$)", args.path)
     path = _existing(written)

@@ -7,12 +7,12 @@ from pathlib import Path
 from earmark.commands._results import add_folders, show
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
+from earmark.leaderboard import sources
+from earmark.leaderboard.entries import ALL_TASKS, make_leaderboard, make_leaderboards
 from earmark.report import changes, formats, terminal
 from earmark.report.formats import Report
 from earmark.report.tables import Names
 from earmark.report.text import paragraph, terminal_table, terminal_width
-from earmark.results import sources
-from earmark.results.board import ALL_TASKS, make_board, make_boards
 from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
 
@@ -63,7 +63,7 @@ def _gather(args: argparse.Namespace) -> Report:
         results = [result for result in results if result.task in suite.tasks]
         if not results:
             raise EarmarkError(f"None of these results is for a task of the suite {suite.name}.")
-    boards = [make_board(results, catalogue, suite)] if suite else make_boards(results, catalogue)
+    boards = [make_leaderboard(results, catalogue, suite)] if suite else make_leaderboards(results, catalogue)
     whole = max(boards, key=lambda board: len(board.shown))
     found = changes.changes(sources.load([args.baseline], catalogue), results) if args.baseline else []
     return Report(boards, whole, found)

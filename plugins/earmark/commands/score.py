@@ -7,17 +7,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, printable
 from earmark.files import default_cache, digest_file, write_atomically
-from earmark.reasoning.marks import Marks, mark
-from earmark.reasoning.mmar import official_key
-from earmark.reasoning.predictions import match_up, notes_on
-from earmark.reasoning.questions import Key
-from earmark.reasoning.rows import Row, RowFile, as_lines, read_rows, refuse
-from earmark.report.text import paragraph, printable, terminal_table, terminal_width
+from earmark.report.text import paragraph, terminal_table, terminal_width
+from earmark.task_types.reasoning.marks import Marks, mark
+from earmark.task_types.reasoning.mmar import official_key
+from earmark.task_types.reasoning.predictions import match_up, notes_on
+from earmark.task_types.reasoning.questions import AnswerKey
+from earmark.task_types.reasoning.rows import Row, RowFile, as_lines, read_rows, refuse
 
 if TYPE_CHECKING:
-    from earmark.reasoning.judge import Panel
+    from earmark.task_types.reasoning.judge import Panel
 
 # Each flag's key under a task's `judge:`.
 JUDGE_FLAGS = {
@@ -84,10 +84,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) -> Key:
+def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) -> AnswerKey:
     if args.meta:
         meta = read_rows(args.meta)
-        return Key(meta, str(args.meta), judged=args.rubrics, official_rule=args.official_rule)
+        return AnswerKey(meta, str(args.meta), judged=args.rubrics, official_rule=args.official_rule)
     try:
         return official_key(submitted.rows, file, cache, judged=args.rubrics)
     except EarmarkError:
@@ -111,9 +111,9 @@ def _progress(what: str, done: int, total: int) -> None:
 def _panel(settings: dict[str, Any], cache: Path, allow_remote: bool) -> "Panel":
     from pydantic import ValidationError
 
-    from earmark.reasoning.context import Context
-    from earmark.reasoning.judge import Panel
-    from earmark.specs.reasoning import Judge
+    from earmark.task_types.context import Context
+    from earmark.task_types.reasoning.judge import Panel
+    from earmark.task_types.reasoning.specs import Judge
 
     try:
         if "request" in settings:
@@ -136,7 +136,7 @@ def _panel(settings: dict[str, Any], cache: Path, allow_remote: bool) -> "Panel"
     return Panel(judge, context)
 
 
-def _scored_rows(marks: Marks, rows: Mapping[str, Row], key: Key, fresh: set[str]) -> Iterator[Row]:
+def _scored_rows(marks: Marks, rows: Mapping[str, Row], key: AnswerKey, fresh: set[str]) -> Iterator[Row]:
     """As MMAR's rubric script writes them, with a row for each question that was left out too."""
     by_id = {item.question.id: item for item in marks.items}
     for name in {**rows, **key.rows}:

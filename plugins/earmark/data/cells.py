@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from earmark.data.checks import MAX_NAMED
-from earmark.data.folders import composed
-from earmark.data.tables import Table
-from earmark.errors import EarmarkError, some
-from earmark.protocols.contract import Label
+from earmark.audio.folders import composed
+from earmark.data.tables import Label, Table
+from earmark.errors import MAX_NAMED, EarmarkError, some
 
 TRUTHS = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "same"), True),

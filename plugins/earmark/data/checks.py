@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from operator import methodcaller
 
-from earmark.data.clips import Clip
-from earmark.data.hub_clips import ArrowClip
-from earmark.errors import EarmarkError, UnreachableError, some
-from earmark.protocols.contract import Label
+from earmark.audio.clips import Clip
+from earmark.data.hub.clips import ArrowClip
+from earmark.data.tables import Label
+from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError, some
 
 PEEK_BYTES = 1024
-MAX_NAMED = 200
+
 """How many rows or clips an error lists for one fault."""
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]\d\d)?")

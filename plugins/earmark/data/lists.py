@@ -7,9 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from earmark.data import cells
-from earmark.data.checks import MAX_NAMED
 from earmark.data.tables import Table
-from earmark.errors import EarmarkError, some
+from earmark.errors import MAX_NAMED, EarmarkError, some
 
 SEPARATORS = ";|,"
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from earmark.errors import EarmarkError, some, suggest
 
+Label = int | str
+
 DEFAULT = "default"
 """The name of a task's only subset."""
 LINE = "#line"

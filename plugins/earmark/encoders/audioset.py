@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from earmark.encoders.contract import Runtime
-from earmark.encoders.packaged import PackagedAdapter
+from earmark.weights.packaged import PackagedAdapter
 
 WINDOW, HOP, FFT, BANDS, PATCH = 400, 160, 512, 64, 96
 PATCH_SAMPLES = WINDOW + (PATCH - 1) * HOP

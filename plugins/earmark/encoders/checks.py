@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from earmark.data.clips import BytesClip, Input, Samples
+from earmark.arrays import Vectors
+from earmark.audio.clips import BytesClip, Input, Samples
+from earmark.encoders.adapters.own.specs import OwnCode
 from earmark.encoders.contract import Batch
 from earmark.encoders.encoder import Encoder
 from earmark.errors import EarmarkError
-from earmark.protocols.contract import Vectors
-from earmark.specs.own import OwnCode
 
 SAME = 0.01  # The relative distance of two vectors at a cosine of 0.99995, if they are equally long.
 SAME_IN_BFLOAT16 = 0.05

@@ -14,25 +14,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.data.clips import Input
-from earmark.encoders import spot_check
-from earmark.encoders.cache import Entry, VectorCache
-from earmark.encoders.caching import Caching
-from earmark.encoders.claims import claiming
-from earmark.encoders.identity import Weights, identity
+from earmark.arrays import Vectors
+from earmark.audio.clips import Input
+from earmark.encoders.adapters.own.specs import OwnCode
+from earmark.encoders.cache import spot_check
+from earmark.encoders.cache.folders import Caching
+from earmark.encoders.cache.identity import Weights, identity
+from earmark.encoders.cache.reservations import claiming
+from earmark.encoders.cache.store import Entry, VectorCache
 from earmark.encoders.prompt import Prompt
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.garbage import seldom_collected
-from earmark.protocols.contract import Vectors
 from earmark.specs.model import EncoderSpec
-from earmark.specs.own import OwnCode
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from earmark.encoders.contract import Adapter, Batch
-    from earmark.encoders.pipeline import Pipeline
+    from earmark.encoders.pipeline.stages import Pipeline
 
 WAIT_SECONDS = 0.2
 QUIET_WAITS = 15
@@ -177,9 +177,9 @@ class Encoder:
     def adapter(self) -> "Adapter":
         import torch
 
+        from earmark.encoders.adapters.own.adapter import OwnAdapter
         from earmark.encoders.contract import Runtime
-        from earmark.encoders.own.adapter import OwnAdapter
-        from earmark.encoders.pipeline import seed_everything
+        from earmark.encoders.pipeline.stages import seed_everything
 
         runtime = Runtime(torch.device(self.device), getattr(torch, self.precision))
         if runtime.device.type == "cuda":
@@ -198,7 +198,7 @@ class Encoder:
     def pipeline(self) -> "Pipeline":
         import torch
 
-        from earmark.encoders.pipeline import Pipeline
+        from earmark.encoders.pipeline.stages import Pipeline
 
         return Pipeline(self.adapter, self.spec, torch.device(self.device))
 
@@ -222,7 +222,7 @@ class Encoder:
             folder = caching.temporary / digest_json([repr(spec), self.precision, content])
         else:
             if isinstance(spec, OwnCode):
-                from earmark.encoders.own.adapter import ImportedAdapter
+                from earmark.encoders.adapters.own.adapter import ImportedAdapter
 
                 assert isinstance(self.adapter, ImportedAdapter)
                 content = [self.adapter.fingerprint()]

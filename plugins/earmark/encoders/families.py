@@ -9,7 +9,6 @@ from typing import Any
 
 import transformers
 
-from earmark.encoders.checkpoints import load_model, load_processor
 from earmark.encoders.contract import Runtime
 from earmark.encoders.fast.ast import Ast
 from earmark.encoders.fast.convolutions import swap_convolutions
@@ -18,6 +17,7 @@ from earmark.encoders.fast.wav2vec2 import Wav2Vec2
 from earmark.encoders.fast.whisper import Whisper
 from earmark.encoders.towers import Encodec, Mctct, Stock, Tower
 from earmark.specs.model import Checkpoint
+from earmark.weights.checkpoints import load_model, load_processor
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import shlex
 
 from packaging.requirements import Requirement
 
-from earmark.encoders.identity import version
+from earmark.encoders.cache.identity import version
 from earmark.errors import MissingExtraError
 from earmark.specs.model import ModelSpec
 

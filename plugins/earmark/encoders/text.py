@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from earmark.encoders.checkpoints import load_model, load_processor
 from earmark.encoders.contract import Runtime
 from earmark.encoders.families import SPEECHT5_TEXT
 from earmark.specs.model import Checkpoint
+from earmark.weights.checkpoints import load_model, load_processor
 
 
 def never_empty(text: str, tokenizer: Any) -> str:

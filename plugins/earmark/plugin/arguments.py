@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from earmark.specs.case import Key
+from earmark.specs.case import ItemKey
 
 
 @dataclass
 class Arguments:
     tasks: set[str] = field(default_factory=set)
     """Those that are named whole."""
-    items: dict[Key, str] = field(default_factory=dict)
+    items: dict[ItemKey, str] = field(default_factory=dict)
     """Each with the task of the file that it was looked for in."""
     for_pytest: list[str] = field(default_factory=list)
     """What may hold ordinary tests. pytest never sees the rest, since a built-in id is no real path."""
@@ -37,7 +37,7 @@ def read_arguments(
             # Nothing says where a deleted task's file was, so any folder of tasks may have held it.
             below += deleted if place.parts[0] == "tasks" else ()
         if name and below and [name] != below:
-            found.items[Key.parse(name)] = below[0]
+            found.items[ItemKey.parse(name)] = below[0]
         else:
             found.tasks.update(below)
         if is_folder or not below:

@@ -11,9 +11,9 @@ from earmark.errors import EarmarkError, some
 from earmark.garbage import seldom_collected
 from earmark.plugin import own_tests
 from earmark.plugin.item import lost_test, test_task
-from earmark.plugin.scope import Scope, TaskScope
+from earmark.plugin.matrix import Matrix, TaskScope
 from earmark.plugin.settings import SETTINGS, Settings
-from earmark.specs.case import Case, Key
+from earmark.specs.case import Case, ItemKey
 from earmark.specs.catalogue import Catalogue
 
 
@@ -65,7 +65,7 @@ class Collection:
     def pytest_sessionstart(self) -> None:
         try:
             self.faults = dict(self.catalogue.faults())
-            self.scope = None if self.faults else Scope(self.config, self.settings, self.catalogue)
+            self.matrix = None if self.faults else Matrix(self.config, self.settings, self.catalogue)
         except EarmarkError as error:
             raise pytest.UsageError(str(error)) from None
         if self.faults:
@@ -116,11 +116,11 @@ class Collection:
             fault = Fault.from_parent(parent, name=name, nodeid=name, path=self.settings.project / name)
             fault.message = message
             yield fault
-        if self.scope is None:
+        if self.matrix is None:
             return
-        for mark in sorted(self.scope.marks):
+        for mark in sorted(self.matrix.marks):
             self.config.addinivalue_line("markers", f"{mark}: an earmark task type, domain or suite")
-        for task in self.scope.tasks.values():
+        for task in self.matrix.tasks.values():
             # A path must exist, for `--nf`, and lie in the project, so that its `conftest.py` applies.
             file = self.settings.project / task.place
             path = file if file.exists() else self.settings.project
@@ -132,12 +132,12 @@ class Collection:
             yield node
 
 
-def key_of(nodeid: str) -> Key | None:
+def key_of(nodeid: str) -> ItemKey | None:
     """Which benchmark item a node id names, if any. It is all that xdist's controller learns of one."""
     place, _, name = nodeid.partition("::")
     stem, _, suffix = place.rpartition("/")[2].rpartition(".")
     is_task = place.startswith("tasks/") and name.startswith(f"{stem}[") and suffix.lower() in ("yaml", "yml")
-    return Key.parse(name) if is_task else None
+    return ItemKey.parse(name) if is_task else None
 
 
 def case_of(item: pytest.Item) -> Case | None:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.downloads import Kind, hub_folder
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, MissingExtraError
+from earmark.hub.downloads import RepositoryType, hub_folder
 from earmark.report.text import terminal_table, terminal_width
 from earmark.specs.case import Case
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.task import EmbeddingTask
+from earmark.specs.task import EmbeddingSpec
 
 LIMIT_GB = 20
 GB_AN_HOUR = 0.15  # Between speech as FLAC and music as WAV.
@@ -22,7 +22,7 @@ SHOWN = 10
 class Download(NamedTuple):
     name: str
     """The task or the model that needs it."""
-    kind: Kind
+    kind: RepositoryType
     repository: str
     gigabytes: float
 
@@ -60,7 +60,7 @@ def _downloads(cases: Iterable[tuple[Case, tuple[str, ...]]]) -> Iterator[Downlo
                 yield Download(model.name, "model", location, size or GB_IF_UNKNOWN)
     tasks = {case.task.name: (case.task, subsets) for case, subsets in cases if case.model.name in models}
     for task, subsets in tasks.values():
-        if isinstance(task, EmbeddingTask) and task.data.hub:
+        if isinstance(task, EmbeddingSpec) and task.data.hub:
             share = len(subsets) / len(task.subsets) if subsets and task.subsets else 1
             size = (task.size.hours or 0) * GB_AN_HOUR or GB_IF_UNKNOWN
             yield Download(task.name, "dataset", task.data.hub, size * share)

@@ -17,7 +17,7 @@ from earmark.specs.model import ModelSpec
 from earmark.specs.task import TaskSpec
 
 if TYPE_CHECKING:
-    from earmark.plugin.resident import Resident
+    from earmark.run.loaded import Resident
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def earmark_encoder(earmark_model: ModelSpec, earmark_device: str, _earmark_resi
 
 @pytest.fixture(scope="session")
 def _earmark_resident(pytestconfig: pytest.Config) -> Iterator["Resident"]:
-    from earmark.plugin.resident import Resident
+    from earmark.run.loaded import Resident
 
     resident = Resident(pytestconfig.stash[SETTINGS], pytestconfig.stash[PROGRESS].say)
     yield resident

@@ -10,13 +10,13 @@ from earmark.errors import EarmarkError
 from earmark.plugin.progress import PROGRESS
 from earmark.plugin.settings import SETTINGS
 from earmark.results.record import variant_label
-from earmark.specs.case import Case, Key
+from earmark.specs.case import Case, ItemKey
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.reasoning import ReasoningTask
-from earmark.specs.task import EmbeddingTask, TaskSpec
+from earmark.specs.task import EmbeddingSpec, TaskSpec
+from earmark.task_types.reasoning.specs import ReasoningTask
 
 if TYPE_CHECKING:
-    from earmark.runner import Evaluation
+    from earmark.run.runner import Evaluation
 
 FOR_REPORT = pytest.StashKey[dict[str, str | int | None]]()
 """The result and what goes with it, as built-in types: xdist can send nothing else."""
@@ -31,8 +31,8 @@ def test_task(
     earmark_data: Any,
     earmark_encoder: Any,
 ) -> None:
-    from earmark.results import gate
-    from earmark.results.provenance import stamp
+    from earmark.gate import verdicts as gate
+    from earmark.run.provenance import stamp
 
     settings, key = request.config.stash[SETTINGS], earmark_case.key
     record_command = settings.record_command(request.node.nodeid)
@@ -51,7 +51,7 @@ def test_task(
                 request, earmark_case, earmark_task, earmark_data, earmark_model, earmark_device
             )
         else:
-            assert isinstance(earmark_task, EmbeddingTask) and isinstance(earmark_model, EncoderSpec)
+            assert isinstance(earmark_task, EmbeddingSpec) and isinstance(earmark_model, EncoderSpec)
             encoder = request.getfixturevalue("_earmark_resident").adopt(
                 earmark_encoder, earmark_model, earmark_device
             )
@@ -74,17 +74,17 @@ def test_task(
 
 
 def _embed(
-    request: pytest.FixtureRequest, case: Case, task: EmbeddingTask, data: Any, encoder: Any
+    request: pytest.FixtureRequest, case: Case, task: EmbeddingSpec, data: Any, encoder: Any
 ) -> "Evaluation":
-    from earmark.runner import evaluate
+    from earmark.run.runner import evaluate
 
     stash = request.config.stash
     return evaluate(
-        task, data, encoder, case.condition, case.tap, stash[PROGRESS].update, stash[SETTINGS].country
+        task, data, encoder, case.condition, case.readout, stash[PROGRESS].update, stash[SETTINGS].country
     )
 
 
-def lost_test(key: Key, baseline: Path) -> Callable[[], None]:
+def lost_test(key: ItemKey, baseline: Path) -> Callable[[], None]:
     """The test of an item that the baseline has and the YAML files no longer make."""
 
     def test_lost() -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import pytest
 
 from earmark.plugin.filters import Filter
-from earmark.specs.case import Key
+from earmark.specs.case import ItemKey
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.recognition import TASK_TYPES
 from earmark.specs.task import Domain
@@ -20,7 +20,7 @@ class Named(NamedTuple):
     """Whether a word selects the item at all. `-m "not slow"` lets it through without one."""
 
 
-def searched_text(key: Key, marks: Collection[str]) -> str:
+def searched_text(key: ItemKey, marks: Collection[str]) -> str:
     """What `-k` looks for its words in."""
     return " ".join((str(key), *marks)).lower()
 
@@ -42,13 +42,13 @@ class Naming:
         }
         """Words that mean a model, though they may occur inside a task's name, as `ast` does in CASTELLA."""
 
-    def keywords_of(self, key: Key, marks: Collection[str]) -> set[str] | None:
+    def keywords_of(self, key: ItemKey, marks: Collection[str]) -> set[str] | None:
         """The words of `-k` that select an item, in lower case. None if `-k` drops it."""
         text = searched_text(key, marks)
         found = self.keywords.selecting(lambda word: word.lower() in text)
         return None if found is None else {word.lower() for word in found}
 
-    def of(self, key: Key, marks: Collection[str], nodeid: str = "") -> Named:
+    def of(self, key: ItemKey, marks: Collection[str], nodeid: str = "") -> Named:
         if nodeid in self._failed:
             return Named(True, True, True)
         words = self.keywords_of(key, marks) or set()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark.encoders.own.importing import is_library
+from earmark.encoders.adapters.own.importing import is_library
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, GateError, MissingExtraError, WriteError
 from earmark.plugin.collection import Collection, case_of, key_of
@@ -19,15 +19,15 @@ class Outcomes:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         """Before the fixtures, so that an item which cannot run or cannot pass fetches no data."""
-        case, scope, settings = case_of(item), self.collection.scope, self.collection.settings
-        if case is None or scope is None:
+        case, matrix, settings = case_of(item), self.collection.matrix, self.collection.settings
+        if case is None or matrix is None:
             return
         try:
             require(case.model)
         except MissingExtraError as error:
             pytest.skip(str(error))
-        if settings.gate and case.key not in scope.baseline:
-            from earmark.results.gate import NoBaselineError
+        if settings.gate and case.key not in matrix.baseline:
+            from earmark.gate.verdicts import NoBaselineError
 
             raise NoBaselineError(case.key, settings.record_command(item.nodeid))
 
@@ -40,8 +40,8 @@ class Outcomes:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        key, scope = key_of(item.nodeid), self.collection.scope
-        if key is None or scope is None:
+        key, matrix = key_of(item.nodeid), self.collection.matrix
+        if key is None or matrix is None:
             return (yield)
         raised = call.excinfo
         error = raised.value if raised else None
@@ -50,7 +50,7 @@ class Outcomes:
         report = yield
         call.excinfo = raised
         was_skipped = report.skipped
-        if was_skipped and key in scope.baseline:
+        if was_skipped and key in matrix.baseline:
             report.outcome = "failed"
             report.longrepr = f"{key} has a baseline but did not run: {error}"
             vars(report).pop("wasxfail", None)

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.specs.catalogue import Catalogue, Shelf
+from earmark.specs.catalogue import Catalogue, SpecFolder
 from earmark.specs.model import EncoderSpec, ModelSpec
 from earmark.specs.task import TaskSpec
 
@@ -27,7 +27,7 @@ def parametrize(metafunc: pytest.Metafunc, catalogue: Catalogue) -> None:
     marker = metafunc.definition.get_closest_marker("earmark")
     asked = dict(marker.kwargs) if marker else {}
 
-    def specs(shelf: Shelf[Any]) -> list[Any]:
+    def specs(shelf: SpecFolder[Any]) -> list[Any]:
         names = asked.pop(shelf.kind, None) or list(shelf.own)
         if f"earmark_{shelf.kind}" not in metafunc.fixturenames:
             return [None]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from earmark import downloads
+from earmark.hub import downloads
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -6,12 +6,12 @@ import pytest
 
 from earmark.plugin.progress import PROGRESS
 from earmark.plugin.settings import SETTINGS
-from earmark.reasoning.run import Context, evaluate
 from earmark.results.comparison import Units
-from earmark.runner import Evaluation
+from earmark.run.runner import Evaluation
 from earmark.specs.case import Case
 from earmark.specs.model import ModelSpec
-from earmark.specs.reasoning import ReasoningTask
+from earmark.task_types.reasoning.run import Context, evaluate
+from earmark.task_types.reasoning.specs import ReasoningTask
 
 
 def answer(
@@ -25,7 +25,7 @@ def answer(
     settings, progress = request.config.stash[SETTINGS], request.config.stash[PROGRESS]
     context = Context(
         cache=settings.cache,
-        device=lambda: device,
+        device=device,
         precision=settings.precision or model.precision,
         allow_remote=settings.allow_remote,
         announce=progress.say,

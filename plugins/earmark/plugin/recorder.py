@@ -13,12 +13,12 @@ from earmark.plugin import summary
 from earmark.plugin.collection import Collection, key_of
 from earmark.plugin.download_limit import refuse_large_download
 from earmark.plugin.early_exit import failing_on_exit
+from earmark.plugin.matrix import Matrix
 from earmark.plugin.progress import PROGRESS
-from earmark.plugin.scope import Scope
 from earmark.plugin.settings import Settings
 from earmark.report.text import count
 from earmark.results.record import Result, variant_label
-from earmark.specs.case import Key
+from earmark.specs.case import ItemKey
 
 
 class Recorder:
@@ -26,9 +26,9 @@ class Recorder:
         self.config = config
         self.settings = settings
         self.collection = collection
-        self.selected: list[Key] = []
-        self.finished: set[Key] = set()
-        self.marked_stale: set[Key] = set()
+        self.selected: list[ItemKey] = []
+        self.finished: set[ItemKey] = set()
+        self.marked_stale: set[ItemKey] = set()
         self.results: list[Result] = []
         self.recorded: list[tuple[Result | None, Result]] = []
         """Each recorded result, after the one that it replaced."""
@@ -37,9 +37,9 @@ class Recorder:
         self.dry = config.option.collectonly or config.option.setuponly or config.option.setupplan
 
     @property
-    def scope(self) -> Scope:
-        assert self.collection.scope
-        return self.collection.scope
+    def matrix(self) -> Matrix:
+        assert self.collection.matrix
+        return self.collection.matrix
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -61,15 +61,17 @@ class Recorder:
             for key in selected:
                 self._mark_stale(key)
 
-    def _limit_downloads(self, selected: list[Key]) -> None:
+    def _limit_downloads(self, selected: list[ItemKey]) -> None:
         """Leaves out the items of a named suite, and those that a gate stops before they fetch anything."""
-        scope = self.scope
-        cases = [scope.cases[key] for key in selected if key in scope.cases]
-        cases = [case for case in cases if case.key in scope.baseline or not self.settings.gate]
-        named = {suite for suite in scope.catalogue.suites if scope.is_named(suite)}
+        matrix = self.matrix
+        cases = [matrix.cases[key] for key in selected if key in matrix.cases]
+        cases = [case for case in cases if case.key in matrix.baseline or not self.settings.gate]
+        named = {suite for suite in matrix.catalogue.suites if matrix.is_named(suite)}
         try:
             refuse_large_download(
-                (case, scope.tasks[case.task.name].subsets) for case in cases if named.isdisjoint(case.suites)
+                (case, matrix.tasks[case.task.name].subsets)
+                for case in cases
+                if named.isdisjoint(case.suites)
             )
         except EarmarkError as error:
             raise pytest.UsageError(str(error)) from None
@@ -86,12 +88,12 @@ class Recorder:
         if key := key_of(nodeid):
             self._mark_stale(key)
 
-    def _mark_stale(self, key: Key) -> None:
+    def _mark_stale(self, key: ItemKey) -> None:
         if not self.dry and self.settings.results.mark_stale(key.model, self._label(key)):
             self.marked_stale.add(key)
 
-    def _label(self, key: Key) -> str:
-        return variant_label(key.task, key.condition, self.scope.tasks[key.task].subsets)
+    def _label(self, key: ItemKey) -> str:
+        return variant_label(key.task, key.condition, self.matrix.tasks[key.task].subsets)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -130,7 +132,7 @@ class Recorder:
             report.outcome, report.longrepr = "failed", str(error)
 
     @property
-    def unrun(self) -> list[Key]:
+    def unrun(self) -> list[ItemKey]:
         return [] if self.dry else [key for key in self.selected if key not in self.finished]
 
     def _unrun_line(self) -> str:
@@ -154,7 +156,7 @@ class Recorder:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
         with summary.each_cause_once(terminalreporter.stats):
             yield
-        lines = list(self._summary()) if self.collection.scope else []
+        lines = list(self._summary()) if self.collection.matrix else []
         if lines:
             terminalreporter.section("earmark")
         for line in lines:
@@ -179,7 +181,7 @@ class Recorder:
             self.results,
             tasks=list(dict.fromkeys(key.task for key in self.selected)),
             models=list(dict.fromkeys(key.model for key in self.selected)),
-            suite=self.scope.named,
+            suite=self.matrix.named,
             width=width,
             catalogue=self.collection.catalogue,
         )
@@ -196,19 +198,21 @@ class Recorder:
 
     def _left_out(self) -> Iterator[str]:
         """What a user may have expected this run to cover."""
-        scope = self.scope
-        if not self.selected and scope.stays_home():
+        matrix = self.matrix
+        if not self.selected and matrix.stays_home():
             yield (
                 "-k names no task, so it stays with the project's own tasks, or the default suite if there "
                 "are none. Add a task's name, a marker or --earmark-suite."
             )
-        if self.settings.uses_baseline and scope.is_bare and not self.settings.shard:
-            own = (key for key, case in scope.cases.items() if case.model.name in scope.catalogue.models.own)
+        if self.settings.uses_baseline and matrix.is_bare and not self.settings.shard:
+            own = (
+                key for key, case in matrix.cases.items() if case.model.name in matrix.catalogue.models.own
+            )
             if ungated := sorted(map(str, set(own).difference(self.selected))):
                 yield f"Not in the baseline, and not run: {some(ungated, 3)}. Record them by name, with -k."
-            if idle := sorted(scope.tasks.keys() - {key.task for key in self.selected}):
+            if idle := sorted(matrix.tasks.keys() - {key.task for key in self.selected}):
                 yield f"Not run, since no model of the baseline or the project can do them: {some(idle)}."
-        lost = [self._shown(file) for task in scope.tasks.values() for file in task.lost.values()]
+        lost = [self._shown(file) for task in matrix.tasks.values() for file in task.lost.values()]
         if self.settings.recording and lost:
             yield f"The baseline has items that no longer exist, which fail the gate. Delete {some(lost)}."
 

@@ -19,14 +19,14 @@ class Selection:
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> Generator[None]:
         yield
-        if (scope := self.collection.scope) is None:
+        if (matrix := self.collection.matrix) is None:
             return
 
         def is_covered(item: pytest.Item) -> bool:
             if (key := key_of(item.nodeid)) is None:
                 return True
             marks = {*(mark.name for mark in item.iter_markers()), *item.listextrakeywords()}
-            return scope.covers(key, scope.naming.of(key, marks, item.nodeid))
+            return matrix.covers(key, matrix.naming.of(key, marks, item.nodeid))
 
         chosen = list(filter(is_covered, items))
         self._keep(session, items, self._own_share(chosen) if self.shard else chosen)

@@ -11,10 +11,10 @@ from typing import Self
 
 import pytest
 
-from earmark.encoders.caching import Caching
+from earmark.encoders.cache.folders import Caching
 from earmark.encoders.devices import DEVICE
 from earmark.files import default_cache
-from earmark.results.baseline import Baseline, is_baseline
+from earmark.gate.baseline import Baseline, is_baseline
 from earmark.results.store import Store
 from earmark.specs.project import INI_FILES, find_project
 

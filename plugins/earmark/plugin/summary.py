@@ -9,11 +9,11 @@ from earmark.errors import some
 from earmark.plugin.collection import key_of
 from earmark.report.text import count
 from earmark.results.record import Result
-from earmark.specs.case import Key
+from earmark.specs.case import ItemKey
 from earmark.specs.catalogue import Catalogue
 
 
-def plan(selected: Sequence[Key], catalogue: Catalogue) -> str:
+def plan(selected: Sequence[ItemKey], catalogue: Catalogue) -> str:
     tasks, models = {key.task for key in selected}, {key.model for key in selected}
     line = f"{count(len(selected), 'item')}: {count(len(tasks), 'task')}, {count(len(models), 'model')}"
     known = [

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from earmark.report.tables import Table
+from earmark.leaderboard.published import mteb_name
+from earmark.report.tables import TextTable
 from earmark.report.text import MISSING, compact, markdown_table
-from earmark.results.published import mteb_name
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.model import EncoderSpec
-from earmark.specs.task import EmbeddingTask
+from earmark.specs.task import EmbeddingSpec
 
 Record = dict[str, Any]
 Columns = dict[str, Callable[[Record], object]]
@@ -17,7 +17,7 @@ Columns = dict[str, Callable[[Record], object]]
 def _tasks(catalogue: Catalogue) -> Iterator[Record]:
     for name in sorted(catalogue.tasks, key=str.casefold):
         task = catalogue.tasks[name]
-        subsets = task.subsets if isinstance(task, EmbeddingTask) else {}
+        subsets = task.subsets if isinstance(task, EmbeddingSpec) else {}
         yield {
             **task.model_dump(include={"name", "description", "type", "domain", "licence", "source"}),
             **task.size.model_dump(),
@@ -105,13 +105,13 @@ KINDS = {
 }
 
 
-def table(kind: str, records: Sequence[Record], *, wide: bool = False) -> Table:
+def table(kind: str, records: Sequence[Record], *, wide: bool = False) -> TextTable:
     def text(value: object) -> str:
         cell = (", ".join(value) if isinstance(value, list) else str(value or "")) or MISSING
         return "URL in --json" if "://" in cell and not wide else cell
 
     columns = KINDS[kind].columns | (KINDS[kind].more if wide else {})
-    return Table(list(columns), [[text(cell(record)) for cell in columns.values()] for record in records])
+    return TextTable(list(columns), [[text(cell(record)) for cell in columns.values()] for record in records])
 
 
 def page(found: Mapping[str, Sequence[Record]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from earmark.report.comparison import figures
-from earmark.report.tables import Names, Table
+from earmark.report.tables import Names, TextTable
 from earmark.results.comparison import compare
 from earmark.results.record import Interval, Result
 
@@ -40,7 +40,7 @@ def changes(baseline: Sequence[Result], results: Iterable[Result]) -> list[Chang
     return sorted(found, key=lambda change: (change.difference is None, change.difference))
 
 
-def table(found: Iterable[Change], names: Names) -> Table:
+def table(found: Iterable[Change], names: Names) -> TextTable:
     rows = [
         [
             change.after.label,
@@ -50,4 +50,4 @@ def table(found: Iterable[Change], names: Names) -> Table:
         ]
         for change in found
     ]
-    return Table(["Task", "Model", "Before", "After", "Change", "95% interval", "Verdict"], rows)
+    return TextTable(["Task", "Model", "Before", "After", "Change", "95% interval", "Verdict"], rows)

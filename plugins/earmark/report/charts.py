@@ -17,7 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import Bbox
 
-from earmark.report.text import compact, percent, printable
+from earmark.errors import printable
+from earmark.report.text import compact, percent
 from earmark.results.record import Result
 
 P = ParamSpec("P")

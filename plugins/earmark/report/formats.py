@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from earmark.leaderboard.entries import Entrant, Leaderboard
+from earmark.leaderboard.profiles import firmness
 from earmark.report import changes, tables, text
-from earmark.report.tables import Names, Table
-from earmark.results.board import Board, Entrant
-from earmark.results.profiles import firmness
+from earmark.report.tables import Names, TextTable
 from earmark.results.record import Result
 
 
 @dataclass(frozen=True)
 class Report:
-    boards: list[Board]
+    boards: list[Leaderboard]
     """The leaderboards. The first is the one to show when there is room for one."""
-    everything: Board
+    everything: Leaderboard
     """All tasks that the report covers."""
     changes: list[changes.Change]
 
@@ -24,7 +24,7 @@ class Report:
     def names(self) -> Names:
         return Names(self.everything.shown)
 
-    def tables(self) -> Iterator[tuple[str, Table]]:
+    def tables(self) -> Iterator[tuple[str, TextTable]]:
         for board in self.boards:
             if board.results:
                 yield f"Borda ranking: {board.name}", tables.leaderboard(board, self.names)
@@ -98,7 +98,7 @@ def data(report: Report) -> dict[str, Any]:
     }
 
 
-def _standings(board: Board) -> Iterator[dict[str, Any]]:
+def _standings(board: Leaderboard) -> Iterator[dict[str, Any]]:
     firm = firmness(board)
     for row in board.standings:
         best, worst, first = firm.get(row.model, (None, None, None))

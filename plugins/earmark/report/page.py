@@ -8,11 +8,11 @@ from typing import NamedTuple, get_args
 import jinja2
 from markupsafe import Markup
 
+from earmark.leaderboard import profiles
+from earmark.leaderboard.entries import Entrant, Leaderboard
+from earmark.leaderboard.profiles import Mean, Profile
 from earmark.report import changes, charts, tables, text
 from earmark.report.formats import Report
-from earmark.results import profiles
-from earmark.results.board import Board, Entrant
-from earmark.results.profiles import Mean, Profile
 from earmark.results.record import Estimate, Result
 from earmark.specs.task import Domain
 
@@ -80,7 +80,7 @@ def _grid(profile: Profile, order: Iterable[Entrant], columns: Iterable[str] | N
     )
 
 
-def _heat(board: Board) -> Grid:
+def _heat(board: Leaderboard) -> Grid:
     order = [row.model for row in board.standings]
     profile = {
         model: {task: Mean(column[model], 1) for task, column in board.scores.items() if model in column}
@@ -109,7 +109,7 @@ def _leader(profile: Profile, domain: str) -> Entrant:
     return max(means, key=lambda model: (3 * means[model].over >= most, means[model].score))
 
 
-def _languages(board: Board, order: Sequence[Entrant]) -> Iterator[tuple[str, Grid]]:
+def _languages(board: Leaderboard, order: Sequence[Entrant]) -> Iterator[tuple[str, Grid]]:
     groups = {"All tasks": board.results} | {task: list(board.entries[task].values()) for task in board.tasks}
     for title, results in groups.items():
         profile = profiles.by_language(results)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from earmark.leaderboard.entries import Entrant, Leaderboard, Unranked
 from earmark.report.text import MISSING, percent, span
-from earmark.results.board import Apart, Board, Entrant
 from earmark.results.record import Result
 
 SHORT_TYPES = {
@@ -23,7 +23,7 @@ PUBLISHED = (
 )
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
 
@@ -48,7 +48,7 @@ class Names:
         return row.model
 
 
-def leaderboard(board: Board, names: Names, *, short: bool = False) -> Table:
+def leaderboard(board: Leaderboard, names: Names, *, short: bool = False) -> TextTable:
     types = board.types if len(board.types) > 1 else []
     headings = [SHORT_TYPES.get(kind, kind) if short else kind.capitalize() for kind in types]
     rows = [
@@ -62,38 +62,38 @@ def leaderboard(board: Board, names: Names, *, short: bool = False) -> Table:
         ]
         for row in board.standings
     ]
-    return Table(["#", "Model", "Points", "Mean", *headings, "Tasks"], rows)
+    return TextTable(["#", "Model", "Points", "Mean", *headings, "Tasks"], rows)
 
 
-def one_task(board: Board, names: Names) -> Table:
+def one_task(board: Leaderboard, names: Names) -> TextTable:
     (task,) = board.tasks
     rows = []
     for row in board.standings:
         result = board.entries[task].get(row.model)
         figures = [percent(row.mean), span(result.interval if result else None), f"{row.scored}/1"]
         rows.append([str(row.rank or MISSING), names(row.model), f"{row.points:.1f}", *figures])
-    return Table(["#", "Model", "Points", "Score", "95% interval", "Tasks"], rows)
+    return TextTable(["#", "Model", "Points", "Score", "95% interval", "Tasks"], rows)
 
 
-def one_model(board: Board) -> Table:
+def one_model(board: Leaderboard) -> TextTable:
     rows = []
     for task, kind in board.tasks.items():
         result = next(iter(board.entries[task].values()), None)
         figures = [result.metric, percent(result.score), span(result.interval)] if result else [MISSING] * 3
         rows.append([task, kind.type, *figures])
-    return Table(["Task", "Type", "Metric", "Score", "95% interval"], rows)
+    return TextTable(["Task", "Type", "Metric", "Score", "95% interval"], rows)
 
 
-def by_task(board: Board, names: Names) -> Table:
+def by_task(board: Leaderboard, names: Names) -> TextTable:
     """A row for each task, and a column for each model."""
     rows = []
     for task in board.tasks:
         results = (board.entries[task].get(row.model) for row in board.standings)
         rows.append([task, *(percent(result.score if result else None) for result in results)])
-    return Table(["Task", *(names(row.model) for row in board.standings)], rows)
+    return TextTable(["Task", *(names(row.model) for row in board.standings)], rows)
 
 
-def reasoning(board: Board, task: str, names: Names, absent: Iterable[str] = ()) -> Table:
+def reasoning(board: Leaderboard, task: str, names: Names, absent: Iterable[str] = ()) -> TextTable:
     """Each model's controls stand below it. The interval follows the score that the task is about."""
     results = board.answers[task]
     judged = results[0].metric == "rubrics"
@@ -115,12 +115,12 @@ def reasoning(board: Board, task: str, names: Names, absent: Iterable[str] = ())
             ]
             rows.append([str(rank) if result is plain else "", *row[:at], span(result.interval), *row[at:]])
     rows += [[MISSING, model, *[MISSING] * len(header)] for model in absent]
-    return Table(["#", *header[:at], "95% interval", *header[at:]], rows)
+    return TextTable(["#", *header[:at], "95% interval", *header[at:]], rows)
 
 
-def apart(items: Iterable[Apart], names: Names) -> Table:
+def apart(items: Iterable[Unranked], names: Names) -> TextTable:
     rows = [
         [result.task, names(result), reason, percent(result.score), span(result.interval)]
         for result, reason in items
     ]
-    return Table(["Task", "Model", "Why", "Score", "95% interval"], rows)
+    return TextTable(["Task", "Model", "Why", "Score", "95% interval"], rows)

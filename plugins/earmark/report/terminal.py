@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from earmark.errors import some
+from earmark.leaderboard.entries import ALL_TASKS, Leaderboard, make_leaderboard, variant
 from earmark.report import tables
 from earmark.report.tables import Names
 from earmark.report.text import count, paragraph, terminal_table
-from earmark.results.board import ALL_TASKS, Board, make_board, variant
 from earmark.results.record import Result
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.suite import SuiteSpec
@@ -34,7 +34,7 @@ def summary(
     # The gate also selects a baseline's task whose file is gone. It has no type, so it gets no column.
     scored = {result.task for result in results}
     tasks = [task for task in tasks if task in scored or task in catalogue.tasks]
-    board = make_board(results, catalogue, suite, tasks=tasks, models=encoders)
+    board = make_leaderboard(results, catalogue, suite, tasks=tasks, models=encoders)
     names = Names(results, short=True)
     lines = board_lines(board, names, width, answerers=answerers, suite=suite)
     is_small = 1 < len(board.tasks) <= SMALL_RUN_TASKS and 1 < len(board.standings) <= SMALL_RUN_MODELS
@@ -50,7 +50,12 @@ def _answers(model: str, results: Sequence[Result], catalogue: Catalogue) -> boo
 
 
 def board_lines(
-    board: Board, names: Names, width: int, *, answerers: Sequence[str] = (), suite: SuiteSpec | None = None
+    board: Leaderboard,
+    names: Names,
+    width: int,
+    *,
+    answerers: Sequence[str] = (),
+    suite: SuiteSpec | None = None,
 ) -> list[str]:
     blocks = [
         *_rankings(board, names, width, _scope(board, suite)),
@@ -61,7 +66,7 @@ def board_lines(
     return [line for block in blocks if block for line in ("", *block)][1:]
 
 
-def _scope(board: Board, suite: SuiteSpec | None) -> str:
+def _scope(board: Leaderboard, suite: SuiteSpec | None) -> str:
     """What was ranked. A slice of a suite does not go by the suite's name alone."""
     tasks = count(len(board.tasks), "task")
     if board.name == ALL_TASKS:
@@ -71,8 +76,8 @@ def _scope(board: Board, suite: SuiteSpec | None) -> str:
     return f"{board.name}, {tasks}"
 
 
-def _rankings(board: Board, names: Names, width: int, scope: str) -> Iterator[list[str]]:
-    def block(title: str, table: tables.Table, note: str = "") -> list[str]:
+def _rankings(board: Leaderboard, names: Names, width: int, scope: str) -> Iterator[list[str]]:
+    def block(title: str, table: tables.TextTable, note: str = "") -> list[str]:
         return [*paragraph(title, width), *terminal_table(*table, width), *paragraph(note, width)]
 
     if not board.results:
@@ -93,7 +98,7 @@ def _rankings(board: Board, names: Names, width: int, scope: str) -> Iterator[li
             yield block(title, tables.leaderboard(audio, names, short=True))
 
 
-def _legend(board: Board) -> str:
+def _legend(board: Leaderboard) -> str:
     types = ", ".join(
         f"{short} = {kind}" for kind, short in tables.SHORT_TYPES.items() if kind in board.types
     )
@@ -103,7 +108,7 @@ def _legend(board: Board) -> str:
     return " ".join(parts)
 
 
-def _reasoning(board: Board, names: Names, width: int, answerers: Sequence[str]) -> Iterator[list[str]]:
+def _reasoning(board: Leaderboard, names: Names, width: int, answerers: Sequence[str]) -> Iterator[list[str]]:
     seen = {item.result.model for item in board.apart}
     for task, results in board.answers.items():
         absent = sorted(set(answerers) - seen - {result.model for result in results})
@@ -113,7 +118,7 @@ def _reasoning(board: Board, names: Names, width: int, answerers: Sequence[str])
         yield paragraph(f"No result for {some(absent)}.", width)
 
 
-def _apart(board: Board, names: Names, width: int) -> list[str]:
+def _apart(board: Leaderboard, names: Names, width: int) -> list[str]:
     if not board.apart:
         return []
     # Those that the user may not expect come first, so that a long list of conditions cannot hide them.

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from earmark.errors import printable
+
 Row = Sequence[str]
 
 MISSING = "-"
@@ -52,13 +54,6 @@ def compact(number: float | None) -> str:
         if number >= size * 0.9995:
             return f"{number / size:.3g}{unit}"
     return f"{number:.3g}"
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with control characters spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in text)
 
 
 def terminal_width() -> int:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from earmark.specs.conditions import Condition
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.reasoning import ReasoningTask
 from earmark.specs.suite import SuiteSpec
 from earmark.specs.task import TaskSpec
 
 
-class Key(NamedTuple):
+class ItemKey(NamedTuple):
     task: str
     model: str
     condition: str | None = None
@@ -25,7 +24,7 @@ class Key(NamedTuple):
         return f"{self.task}[{self.id}]"
 
     @classmethod
-    def parse(cls, name: str) -> "Key":
+    def parse(cls, name: str) -> "ItemKey":
         task, _, rest = name.removesuffix("]").partition("[")
         model, _, condition = rest.partition("+")
         return cls(task, model, condition or None)
@@ -35,14 +34,14 @@ class Key(NamedTuple):
 class Case:
     task: TaskSpec
     model: ModelSpec
-    tap: str | None = None
+    readout: str | None = None
     condition: Condition | None = None
     suites: tuple[str, ...] = ()
 
     @property
-    def key(self) -> Key:
-        model = f"{self.model.name}.{self.tap}" if self.tap else self.model.name
-        return Key(self.task.name, model, self.condition.name if self.condition else None)
+    def key(self) -> ItemKey:
+        model = f"{self.model.name}.{self.readout}" if self.readout else self.model.name
+        return ItemKey(self.task.name, model, self.condition.name if self.condition else None)
 
 
 def cases(task: TaskSpec, models: Iterable[ModelSpec], suites: Sequence[SuiteSpec]) -> Iterator[Case]:
@@ -53,9 +52,7 @@ def cases(task: TaskSpec, models: Iterable[ModelSpec], suites: Sequence[SuiteSpe
     controls = tuple(control for suite in suites for control in suite.controls)
     for model in models:
         if needs <= model.abilities and (not task.models or model.name in task.models):
-            variants = (
-                task.variants(model, conditions, controls) if isinstance(task, ReasoningTask) else conditions
-            )
-            for tap in (isinstance(model, EncoderSpec) and model.taps) or (None,):
+            variants = task.variants(model, conditions, controls)
+            for readout in (isinstance(model, EncoderSpec) and model.readouts) or (None,):
                 for condition in (None, *variants):
-                    yield Case(task, model, tap, condition, names)
+                    yield Case(task, model, readout, condition, names)

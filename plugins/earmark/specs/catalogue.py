@@ -7,10 +7,10 @@ from typing import Any, Generic
 
 from earmark.errors import EarmarkError, suggest
 from earmark.specs.base import Spec
-from earmark.specs.model import ModelSpec
+from earmark.specs.model import ADAPTERS, ModelSpec
 from earmark.specs.project import find_project
 from earmark.specs.reader import Document, S, read
-from earmark.specs.recognition import MODEL_TYPES, TASK_TYPES, is_ours, yaml_files
+from earmark.specs.recognition import TASK_TYPES, is_ours, yaml_files
 from earmark.specs.suite import SuiteSpec
 from earmark.specs.task import TaskSpec
 
@@ -24,7 +24,7 @@ def read_task(file: Path) -> TaskSpec:
 
 
 def read_model(file: Path) -> ModelSpec:
-    return read(file, lambda document: document.pick("adapter", MODEL_TYPES))
+    return read(file, lambda document: document.pick("adapter", ADAPTERS))
 
 
 def read_suite(file: Path) -> SuiteSpec:
@@ -39,7 +39,7 @@ def _by_name(files: Iterable[Path]) -> dict[str, Path]:
     return found
 
 
-class Shelf(Mapping[str, S], Generic[S]):
+class SpecFolder(Mapping[str, S], Generic[S]):
     """The specs of one kind, by name, each read when it is first asked for."""
 
     def __init__(self, kind: str, project: Path, reader: Callable[[Path], S]) -> None:
@@ -81,9 +81,9 @@ class Shelf(Mapping[str, S], Generic[S]):
 class Catalogue:
     def __init__(self, project: Path | None = None) -> None:
         self.project = (project or find_project(Path.cwd()) or Path.cwd()).resolve()
-        self.tasks = Shelf("task", self.project, read_task)
-        self.models = Shelf("model", self.project, read_model)
-        self.suite_files = Shelf("suite", self.project, read_suite)
+        self.tasks = SpecFolder("task", self.project, read_task)
+        self.models = SpecFolder("model", self.project, read_model)
+        self.suite_files = SpecFolder("suite", self.project, read_suite)
 
     @cached_property
     def suites(self) -> dict[str, SuiteSpec]:
@@ -102,22 +102,22 @@ class Catalogue:
 
     def faults(self) -> Iterator[tuple[str, str]]:
         """Read every file, and yield the place of each bad one with what is wrong."""
-        shelves: list[Shelf[Any]] = [self.tasks, self.models, self.suite_files]
-        for shelf in shelves:
-            for name in shelf:
+        folders: list[SpecFolder[Any]] = [self.tasks, self.models, self.suite_files]
+        for folder in folders:
+            for name in folder:
                 try:
-                    self._check_references(shelf[name])
+                    self._check_references(folder[name])
                 except EarmarkError as error:
-                    yield shelf.place(name), str(error)
+                    yield folder.place(name), str(error)
 
     def _check_references(self, spec: Spec) -> None:
-        shelves: dict[str, Shelf[Any]] = {"models": self.models, "tasks": self.tasks}
+        folders: dict[str, SpecFolder[Any]] = {"models": self.models, "tasks": self.tasks}
         if isinstance(spec, SuiteSpec):
-            shelves["subsets"] = self.tasks
-        for key, shelf in shelves.items():
+            folders["subsets"] = self.tasks
+        for key, folder in folders.items():
             for name in vars(spec).get(key, ()):
-                if name not in shelf:
-                    message = f"there is no {shelf.kind} {name!r}.{suggest(name, shelf)}"
+                if name not in folder:
+                    message = f"there is no {folder.kind} {name!r}.{suggest(name, folder)}"
                     raise Document(spec.file).fault([key], message)
 
     def suite(self, name: str) -> SuiteSpec:

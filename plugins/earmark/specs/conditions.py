@@ -12,8 +12,12 @@ from earmark.errors import suggest
 from earmark.specs.base import OneOrMore, Record, beside
 from earmark.specs.faults import fault
 
-Kind = Literal["noise", "reverb", "codec"]
-GENERATED: dict[Kind, tuple[str, ...]] = {"noise": ("white", "pink", "brown"), "reverb": ("synthetic",)}
+ConditionType = Literal["noise", "reverb", "codec"]
+Controls = Annotated[tuple[Literal["no-audio", "shuffled"], ...], OneOrMore]
+GENERATED: dict[ConditionType, tuple[str, ...]] = {
+    "noise": ("white", "pink", "brown"),
+    "reverb": ("synthetic",),
+}
 BIT_RATES = {
     "mp3": (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256, 320),
     "opus": range(6, 257),
@@ -29,7 +33,7 @@ class Condition(Record):
     """Conditions of one family form a curve."""
     level: float | None = None
     unit: str = ""
-    kind: Kind = "noise"
+    kind: ConditionType = "noise"
     source: str = "white"
     """A colour of noise, `synthetic`, a codec, or `files`."""
     path: Path | None = Field(None, exclude=True)
@@ -71,7 +75,7 @@ class Levels(Record):
         return self
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ConditionType:
         return "noise" if self.noise is not None else "reverb" if self.reverb is not None else "codec"
 
     def expand(self, file: Path, index: int) -> Iterator[Condition]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import PositiveFloat, PositiveInt
 
 from earmark.specs.base import OneOrMore, Spec, beside
+from earmark.specs.registry import Registry
 
 Precision = Literal["float32", "bfloat16"]
 Similarity = Literal["cosine", "dot"]
@@ -84,6 +85,9 @@ class EncoderSpec(ModelSpec):
         return False
 
     @property
-    def taps(self) -> tuple[str, ...]:
+    def readouts(self) -> tuple[str, ...]:
         """Names for the rows of a sweep, whose equally wide vectors the adapter returns side by side."""
         return ()
+
+
+ADAPTERS = Registry("earmark.adapters", ModelSpec)

@@ -1,7 +1,7 @@
 """Reads a YAML file into a spec. Each fault names its file, line and key."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -90,7 +90,7 @@ class Document:
         key = ".".join(map(str, at))
         return SpecError(self.file, self.lines[at], f"{key}: {message}" if key else message)
 
-    def pick(self, key: str, classes: dict[str, type[S]]) -> type[S]:
+    def pick(self, key: str, classes: Mapping[str, type[S]]) -> type[S]:
         """The class that this file's `type:` or `adapter:` names."""
         choices = f"Choose from: {', '.join(classes)}."
         if key not in self.data:

@@ -1,33 +1,29 @@
 """Tells earmark's YAML files from those that other tools keep in folders of the same names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
 from earmark.errors import EarmarkError, suggest
-from earmark.specs.adapters import ADAPTERS
 from earmark.specs.base import Spec
-from earmark.specs.extras import EXTRA_ADAPTERS
-from earmark.specs.model import ModelSpec
-from earmark.specs.own import OWN_ADAPTERS
+from earmark.specs.model import ADAPTERS
 from earmark.specs.protocol import EmbeddingType
 from earmark.specs.reader import MAX_BYTES, Document
-from earmark.specs.reasoning import ANSWERERS, ReasoningTask
 from earmark.specs.suite import SuiteSpec
-from earmark.specs.task import EmbeddingTask, TaskSpec
+from earmark.specs.task import EmbeddingSpec, TaskSpec
+from earmark.task_types.reasoning.specs import ReasoningTask
 
 TASK_TYPES: dict[str, type[TaskSpec]] = {
-    **dict.fromkeys(get_args(EmbeddingType), EmbeddingTask),
+    **dict.fromkeys(get_args(EmbeddingType), EmbeddingSpec),
     "reasoning": ReasoningTask,
 }
-MODEL_TYPES: dict[str, type[ModelSpec]] = {**ADAPTERS, **EXTRA_ADAPTERS, **OWN_ADAPTERS, **ANSWERERS}
 
-_CLASSES: dict[str, dict[str, type[Spec]]] = {
+_CLASSES: dict[str, Mapping[str, type[Spec]]] = {
     "task": dict(TASK_TYPES),
-    "model": dict(MODEL_TYPES),
+    "model": ADAPTERS,
     "suite": {"": SuiteSpec},
 }
 _REQUIRED = {"task": "type", "model": "adapter"}

@@ -7,7 +7,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from pydantic_core import core_schema
 
 from earmark.specs.base import Spec
-from earmark.specs.recognition import MODEL_TYPES, TASK_TYPES
+from earmark.specs.model import ADAPTERS
+from earmark.specs.recognition import TASK_TYPES
 from earmark.specs.suite import SuiteSpec
 
 
@@ -27,7 +28,7 @@ class _AsWritten(GenerateJsonSchema):
 
 def schemas() -> dict[str, dict[str, Any]]:
     suite = SuiteSpec.model_json_schema(schema_generator=_AsWritten)
-    found = {"task": _by_key("type", TASK_TYPES), "model": _by_key("adapter", MODEL_TYPES), "suite": suite}
+    found = {"task": _by_key("type", TASK_TYPES), "model": _by_key("adapter", ADAPTERS), "suite": suite}
     return {kind: {"$schema": _AsWritten.schema_dialect, **schema} for kind, schema in found.items()}
 
 

@@ -1,8 +1,7 @@
 """A suite's YAML file."""
 
 from earmark.specs.base import Names, Spec
-from earmark.specs.conditions import Conditions
-from earmark.specs.reasoning import Controls
+from earmark.specs.conditions import Conditions, Controls
 
 
 class SuiteSpec(Spec):

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from earmark.specs.base import LocalPath, Names, OneOrMore, Record, Spec
-from earmark.specs.conditions import Conditions
+from earmark.specs.conditions import Condition, Conditions, Controls
 from earmark.specs.faults import fault
+from earmark.specs.model import ModelSpec
 from earmark.specs.protocol import Conventions, EmbeddingType, ProtocolSettings, main_metric
 from earmark.specs.steps import Step
 
@@ -43,6 +44,12 @@ class TaskSpec(Spec):
     def needs(self) -> frozenset[str]:
         """What a model must be able to do: some of "audio", "text" and "answers"."""
         raise NotImplementedError
+
+    def variants(
+        self, model: ModelSpec, conditions: tuple[Condition, ...], controls: Controls = ()
+    ) -> tuple[Condition, ...]:
+        """Those of the conditions and controls that `model` runs under, beside the plain task."""
+        return conditions
 
     @field_validator("tolerance")
     @classmethod
@@ -126,7 +133,7 @@ Subsets = Annotated[
 ]
 
 
-class EmbeddingTask(TaskSpec):
+class EmbeddingSpec(TaskSpec):
     """A task that is scored from vectors."""
 
     type: EmbeddingType
@@ -161,6 +168,33 @@ class EmbeddingTask(TaskSpec):
     @property
     def needs(self) -> frozenset[str]:
         return frozenset({"audio"}).union(*self.sides)
+
+    @property
+    def learns(self) -> bool:
+        """Whether the protocol fits something on a training split."""
+        return self.type in _PROBES and not self.protocol.folds
+
+    @property
+    def has_fold_column(self) -> bool:
+        """Whether the task names a column of folds."""
+        return self.columns.fold is not None
+
+    @property
+    def clip_roles(self) -> tuple[str, ...]:
+        """The roles, beside `audio`, whose cells name one clip."""
+        return ("audio2",)
+
+    @property
+    def clip_list_roles(self) -> dict[str, str | None]:
+        """The roles whose cells list several clips, each with its separator."""
+        return (
+            {"candidates": self.separator} if self.type == "reranking" and self.sides[1] == ("audio",) else {}
+        )
+
+    @property
+    def shares_resampled_clips(self) -> bool:
+        """Whether a clip that several rows name is still one input after a `resample` step."""
+        return self.type != "pair"
 
     @property
     def as_published(self) -> bool:

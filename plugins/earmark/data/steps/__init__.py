@@ -13,7 +13,7 @@ from earmark.data.steps.pairs import pair_up
 from earmark.data.tables import DEFAULT, Collection, Splits, Subsets, Table
 from earmark.errors import EarmarkError, UnreachableError, some, suggest
 from earmark.specs.steps import Pairs, Partition, Rename, Step, TableStep
-from earmark.specs.task import EmbeddingTask
+from earmark.specs.task import EmbeddingSpec
 
 _TABLE_STEPS: dict[str, Callable[[Any, Table], Table]] = {
     "filter": rows.keep,
@@ -25,7 +25,7 @@ _TABLE_STEPS: dict[str, Callable[[Any, Table], Table]] = {
 }
 
 
-def apply(task: EmbeddingTask, subsets: Subsets, findings: Findings) -> Subsets:
+def apply(task: EmbeddingSpec, subsets: Subsets, findings: Findings) -> Subsets:
     for number, step in enumerate(task.steps, 1):
         drop = partial(findings.drop, f"Rows left out by step {number} ({step.name})")
         try:
@@ -40,7 +40,7 @@ def apply(task: EmbeddingTask, subsets: Subsets, findings: Findings) -> Subsets:
     return subsets
 
 
-def _apply(task: EmbeddingTask, step: Step, splits: Splits, drop: Callable[[int], None]) -> Splits:
+def _apply(task: EmbeddingSpec, step: Step, splits: Splits, drop: Callable[[int], None]) -> Splits:
     settings = step.settings
     if isinstance(settings, Pairs):
         return {
@@ -63,8 +63,8 @@ def _apply(task: EmbeddingTask, step: Step, splits: Splits, drop: Callable[[int]
         splits = rows.number_labels(step.subsample.label, splits)
 
     def change(table: Table) -> Table:
-        if step.resample:  # Stored results of pair tasks count a resampled clip once for each row.
-            return columns.resample(step.resample, table, shared=task.type != "pair")
+        if step.resample:
+            return columns.resample(step.resample, table, shared=task.shares_resampled_clips)
         changed = _TABLE_STEPS[step.name](settings, table)
         if step.split_text and step.split_text.into == "rows":
             drop(table[step.split_text.column].count(None))

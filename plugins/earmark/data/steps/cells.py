@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from earmark.audio.clips import Clip
 from earmark.data.cells import canonical, unified
-from earmark.data.clips import Clip
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
 

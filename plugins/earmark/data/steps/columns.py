@@ -5,12 +5,11 @@ import re
 import unicodedata
 from typing import Any
 
+from earmark.audio.clips import Clip
 from earmark.data.cells import canonical
-from earmark.data.checks import MAX_NAMED
-from earmark.data.clips import Clip
 from earmark.data.steps.cells import as_text, class_names, clips, groups_of, items, spellings, write
 from earmark.data.tables import Table
-from earmark.errors import EarmarkError, some
+from earmark.errors import MAX_NAMED, EarmarkError, some
 from earmark.specs.steps import AddKey, Map, Rename, Resample, SplitText
 
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")

@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from earmark.data import audio
+from earmark.audio import waveforms
+from earmark.audio.clips import Clip
 from earmark.data.cells import canonical, unified
-from earmark.data.checks import MAX_NAMED
-from earmark.data.clips import Clip
-from earmark.data.hub_clips import ArrowClip
+from earmark.data.hub.clips import ArrowClip
 from earmark.data.steps.cells import as_text, class_names, clips, groups_of, items, spellings
+from earmark.data.stratify import iterative_subsample
 from earmark.data.tables import Splits, Table
-from earmark.errors import EarmarkError, some
-from earmark.protocols.stratify import iterative_subsample
+from earmark.errors import MAX_NAMED, EarmarkError, some
 from earmark.specs.steps import Filter, Subsample
 
 _UNDECODABLE = -1
@@ -57,12 +56,12 @@ def _length(clip: Clip | None) -> int:
 
 def _count_samples(clip: Clip) -> int:
     try:
-        return sum(len(window.samples) for window in audio.windows(clip, None, 60))
-    except audio.CancellingError:  # Such a clip decodes. It is named when a model is to hear it.
+        return sum(len(window.samples) for window in waveforms.windows(clip, None, 60))
+    except waveforms.CancellingError:  # Such a clip decodes. It is named when a model is to hear it.
         return sys.maxsize
-    except (audio.EmptyError, audio.NonFiniteError):
+    except (waveforms.EmptyError, waveforms.NonFiniteError):
         return 0
-    except audio.UndecodableError:
+    except waveforms.UndecodableError:
         return _UNDECODABLE
 
 

@@ -10,13 +10,13 @@ from transformers import (
     WhisperForConditionalGeneration,
 )
 
-from earmark.encoders.checkpoints import checked_rate, load_model, load_processor
+from earmark.encoders.adapters.specs import CascadeSpec
 from earmark.encoders.contract import Adapter, Runtime
 from earmark.encoders.families import uses_gelu
 from earmark.encoders.fast.whisper import Whisper
 from earmark.encoders.text import MeanOfTokens
 from earmark.errors import EarmarkError
-from earmark.specs.adapters import CascadeSpec
+from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
 # More than speech needs. On other sounds Whisper tends to repeat itself until it is stopped.
 TOKENS_A_SECOND = 20

@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import ClapFeatureExtractor, ClapModel
 
-from earmark.encoders.checkpoints import checked_rate, load_model, load_processor
+from earmark.encoders.adapters.specs import ClapSpec
 from earmark.encoders.contract import Adapter, Runtime
 from earmark.encoders.fast.spectra import log_mel, stacked
 from earmark.encoders.fast.swin import swap_swin_layers
 from earmark.encoders.text import Tokenizer
-from earmark.specs.adapters import ClapSpec
+from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
 MAX_TOKENS = 77
 INT16 = 32767

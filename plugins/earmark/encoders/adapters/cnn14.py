@@ -8,10 +8,10 @@ import torch
 from hyperpyyaml import load_hyperpyyaml
 from torch import Tensor
 
+from earmark.encoders.adapters.extra_specs import Cnn14Spec
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.packaged import PackagedAdapter, fetch, restore
 from earmark.errors import EarmarkError
-from earmark.specs.extras import Cnn14Spec
+from earmark.weights.packaged import PackagedAdapter, fetch, restore
 
 # Left alone, this import lowers the GPU's float32 precision for every model that runs afterwards.
 with patch.dict(os.environ, SB_DISABLE_QUIRKS="allow_tf32,disable_jit_profiling"):

@@ -5,10 +5,10 @@ from types import ModuleType
 import torch
 from torch import Tensor
 
+from earmark.encoders.adapters.own.adapter import ImportedAdapter
+from earmark.encoders.adapters.own.specs import HearModel
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.own.adapter import ImportedAdapter
 from earmark.errors import EarmarkError
-from earmark.specs.own import HearModel
 
 
 class SceneEmbedder:

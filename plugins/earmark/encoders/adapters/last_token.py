@@ -7,10 +7,10 @@ import torch
 import transformers
 from torch import Tensor
 
-from earmark.encoders.checkpoints import load_model, load_processor
+from earmark.encoders.adapters.extra_specs import LastTokenSpec
 from earmark.encoders.contract import Adapter, Batch, Runtime
 from earmark.encoders.text import never_empty
-from earmark.specs.extras import LastTokenSpec
+from earmark.weights.checkpoints import load_model, load_processor
 
 CLASSES = {
     "qwen2-audio": ("Qwen2AudioForConditionalGeneration", "Qwen2AudioProcessor"),

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torchaudio.functional import melscale_fbanks
 
+from earmark.encoders.adapters.specs import LogMelSpec
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.specs.adapters import LogMelSpec
 
 WINDOW_SECONDS = 0.032
 HOP_SECONDS = 0.010

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from earmark.encoders.checkpoints import load_processor
+from earmark.encoders.adapters.extra_specs import MsClapSpec
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.packaged import PackagedAdapter, fetch, restore
-from earmark.specs.extras import MsClapSpec
+from earmark.weights.checkpoints import load_processor
+from earmark.weights.packaged import PackagedAdapter, fetch, restore
 
 AUDIO_SETTINGS = (
     *("audioenc_name", "out_emb", "d_proj", "sampling_rate", "window_size"),

@@ -13,11 +13,11 @@ from muq.muq_mulan.models.text import TextTransformerPretrained as TextTower
 from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer, XLMRobertaModel
 
-from earmark.encoders.checkpoints import load_processor
+from earmark.encoders.adapters.extra_specs import MuqSpec
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.packaged import PackagedAdapter, fetch, restore
-from earmark.specs.extras import MuqSpec
 from earmark.specs.model import Checkpoint
+from earmark.weights.checkpoints import load_processor
+from earmark.weights.packaged import PackagedAdapter, fetch, restore
 
 TRAINING_ONLY = (".aggregator.", ".contrast.", ".pooler.", ".rvq.", ".model.linear.", ".cls_token")
 

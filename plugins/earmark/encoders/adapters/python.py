@@ -4,10 +4,10 @@ import inspect
 from types import ModuleType
 from typing import Any
 
+from earmark.encoders.adapters.own.adapter import ImportedAdapter
+from earmark.encoders.adapters.own.specs import PythonModel
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.own.adapter import ImportedAdapter
 from earmark.errors import EarmarkError, suggest
-from earmark.specs.own import PythonModel
 
 
 def build(spec: PythonModel, runtime: Runtime) -> Adapter:

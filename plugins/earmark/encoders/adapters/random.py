@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from earmark.encoders.adapters.specs import RandomSpec
 from earmark.encoders.contract import Adapter, Runtime
 from earmark.files import digest_bytes
-from earmark.specs.adapters import RandomSpec
 
 
 class Random(Adapter):

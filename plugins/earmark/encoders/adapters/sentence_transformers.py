@@ -11,13 +11,13 @@ from sentence_transformers import SentenceTransformer
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from earmark.encoders.checkpoints import quietly
+from earmark.encoders.adapters.extra_specs import SentenceTransformersSpec
 from earmark.encoders.contract import Adapter, Batch, Prompt, Runtime
-from earmark.encoders.packaged import fetch
 from earmark.encoders.text import never_empty
 from earmark.errors import EarmarkError, some
-from earmark.specs.extras import SentenceTransformersSpec
 from earmark.specs.model import Checkpoint
+from earmark.weights.checkpoints import quietly
+from earmark.weights.packaged import fetch
 
 # For each task type: the name under which a checkpoint files its prompts, and the instruction for a task
 # that has none. Both are mteb's, to the letter, since other words give other scores.

@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoConfig, AutoFeatureExtractor, AutoModel
 
-from earmark.encoders.checkpoints import checked_rate, load_model, load_processor
+from earmark.encoders.adapters.specs import Pooling, TransformersSpec
 from earmark.encoders.contract import Adapter, Runtime
 from earmark.encoders.families import family_of
 from earmark.encoders.text import MeanOfTokens
 from earmark.encoders.towers import Generic, Tower
 from earmark.errors import EarmarkError
-from earmark.specs.adapters import Pooling, TransformersSpec
+from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
 POOLINGS: dict[Pooling, Callable[[Tensor], Tensor]] = {
     "mean": lambda frames: frames.mean(0),
@@ -60,14 +60,14 @@ class Pooled(Adapter):
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         clips = [self._fitted(clip) for clip in clips]
-        taps = [
+        readouts = [
             self._scaled(torch.stack([POOLINGS[pooling](frames.float()) for frames in states]))
             for states in self.tower.states(clips, self.spec.chosen_layers)
             for pooling in self.spec.chosen_poolings
         ]
-        if len({tap.shape[1] for tap in taps}) > 1:
+        if len({readout.shape[1] for readout in readouts}) > 1:
             raise EarmarkError(f"{self.spec.file}: these layers differ in width. Sweep the last one apart.")
-        return torch.cat(taps, 1)
+        return torch.cat(readouts, 1)
 
     def embed_text(self, texts: list[str]) -> Tensor:
         assert self.text

@@ -7,10 +7,10 @@ from transformers import AutoTokenizer, CLIPModel
 from wav2clip import MODEL_URL
 from wav2clip.model.encoder import MLPLayers, ResNetExtractor
 
-from earmark.encoders.checkpoints import load_model, load_processor
+from earmark.encoders.adapters.extra_specs import Wav2ClipSpec
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.packaged import PackagedAdapter, released, restore
-from earmark.specs.extras import Wav2ClipSpec
+from earmark.weights.checkpoints import load_model, load_processor
+from earmark.weights.packaged import PackagedAdapter, released, restore
 
 
 class Wav2Clip(PackagedAdapter):

@@ -2,10 +2,10 @@
 
 from torch_vggish_yamnet.yamnet.model import YAMNet, ckpt_url
 
+from earmark.encoders.adapters.extra_specs import AudioSetSpec
 from earmark.encoders.audioset import PatchMean
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.packaged import released, restore
-from earmark.specs.extras import AudioSetSpec
+from earmark.weights.packaged import released, restore
 
 
 def build(spec: AudioSetSpec, runtime: Runtime) -> Adapter:

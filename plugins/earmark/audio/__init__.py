@@ -1,0 +1,1 @@
+"""Finds, decodes, resamples and degrades audio."""

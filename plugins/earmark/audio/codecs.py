@@ -1,0 +1,52 @@
+"""Samples through a real encoder and back."""
+
+import io
+
+import av
+import numpy as np
+
+from earmark.audio import waveforms
+from earmark.audio.clips import BytesClip, Samples
+
+TELEPHONE_BAND = (300, 3400)
+
+
+def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
+    """Keeps the rate, the length and the timing."""
+    # A codec's own rate does not follow the model's, so that all models meet the same artefacts.
+    if codec == "mp3":  # Each MPEG version has its own bit rates, and LAME would quietly take another.
+        container, encoder, inner = "mp3", "libmp3lame", 44_100 if kbps >= 64 and kbps != 144 else 16_000
+    elif codec == "opus":
+        container, encoder, inner = "ogg", "libopus", 48_000
+    else:
+        container, encoder, inner = "wav", "pcm_mulaw", 8_000
+    sent = _resampled(np.pad(samples, (0, rate // 10)), rate, inner)  # Short clips need a few whole frames.
+    if codec == "telephone":
+        sent = _telephone_band(sent, inner)
+    file = io.BytesIO()
+    # FFmpeg 9 writes the wrong delay into the header of a 16 kHz MP3, so the delay is removed here instead.
+    options = {"write_xing": "0"} if codec == "mp3" else {}
+    with av.open(file, "w", format=container, container_options=options) as output:
+        stream = output.add_stream(encoder, rate=inner, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        stream.codec_context.bit_rate = kbps * 1000
+        frame = av.AudioFrame.from_ndarray(np.clip(sent, -1, 1)[None], format="flt", layout="mono")
+        frame.sample_rate, frame.pts = inner, 0
+        packets = [*stream.encode(frame), *stream.encode(None)]
+        delay = -(packets[0].pts or 0) if codec == "mp3" else 0
+        output.mux(packets)
+    received = waveforms.load(BytesClip(file.getvalue(), codec), None, (delay + len(sent)) / inner).samples
+    return _resampled(received[delay:], inner, rate)[: len(samples)]
+
+
+def _resampled(samples: Samples, source: int, target: int) -> Samples:
+    import torch
+
+    return waveforms.resample(torch.from_numpy(samples), source, target).numpy()
+
+
+def _telephone_band(samples: Samples, rate: int) -> Samples:
+    from scipy.signal import butter, sosfiltfilt
+
+    passed: Samples = sosfiltfilt(butter(4, TELEPHONE_BAND, "bandpass", fs=rate, output="sos"), samples)
+    return np.ascontiguousarray(passed, np.float32)

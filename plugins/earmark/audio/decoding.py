@@ -1,0 +1,210 @@
+"""Encoded audio to blocks of mono float32 samples, at the rate that it was stored at."""
+
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import av
+import numpy as np
+import xxhash
+from av.container import InputContainer
+from packaging.version import Version
+
+from earmark.audio.clips import Clip, Samples
+from earmark.audio.completeness import Completeness
+from earmark.errors import EarmarkError
+
+MIN_RATE, MAX_RATE = 100, 768_000
+MARGIN_SECONDS = 0.25
+"""Decoded past a cut, so that the resampler sees there what it would see in the whole clip."""
+BLOCK = 2**15
+CANCELLED = 0.05
+"""Channels cancel out when their mean has less than this share of the power that unrelated ones give."""
+QUIET = 1e-7
+"""The power, -70 dB of full scale, below which it does not matter what cancels."""
+STRIDE = 17
+"""Powers are estimated from one sample in this many."""
+
+# Containers that hold their own audio. Playlists and scripts, which name other files or URLs, are not here.
+FORMATS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,eac3,flac,flv,ircam,matroska,mov,mp3,mpc,mpc8,mpeg,mpegts,"
+    "nistsphere,ogg,shn,sox,tta,voc,w64,wav,wv"
+)
+_OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
+# Before version 19, PyAV refuses a file with a tag that is not UTF-8 unless it is told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if Version(av.__version__).major < 19 else {}
+
+_log = logging.getLogger(__name__)
+
+
+class UndecodableError(EarmarkError):
+    pass
+
+
+class CancellingError(EarmarkError):
+    """The channels are in opposite phase, so their mean is silent."""
+
+
+class EmptyError(EarmarkError):
+    pass
+
+
+class NonFiniteError(EarmarkError):
+    pass
+
+
+class _Nameless:
+    """A file without its name, so that content alone decides how FFmpeg reads it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell, self._seek = file.read, file.tell, file.seek
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._seek(offset, whence)
+        except (OSError, ValueError):  # Demuxers try positions before the start, and expect a refusal.
+            return -1
+
+
+class Source:
+    """The first audio stream of an open clip."""
+
+    def __init__(self, clip: Clip, file: BinaryIO, container: InputContainer) -> None:
+        name = clip.name
+        if not container.streams.audio or container.streams.audio[0].codec_context is None:
+            raise UndecodableError(f"{name} holds no audio in a known codec. Convert it to WAV or FLAC.")
+        self._clip = clip
+        self._name = name
+        self._container = container
+        self._stream = container.streams.audio[0]
+        self._stream.codec_context.thread_count = 1
+        self.rate: int = self._stream.codec_context.sample_rate
+        if not MIN_RATE <= self.rate <= MAX_RATE:
+            raise UndecodableError(
+                f"{name} states a rate of {self.rate:,} Hz. The limits are {MIN_RATE} and {MAX_RATE:,} Hz."
+            )
+        self._completeness = Completeness(file, container)
+        self._decoded = self._measured = 0
+        self._power_apart = self._power_mixed = 0.0
+
+    @property
+    def stated_seconds(self) -> float:
+        """The length in the header. Zero if there is none, or FFmpeg may have guessed it."""
+        if self._container.format.name in ("mp3", "aac"):
+            return 0
+        return (self._container.duration or 0) / av.time_base
+
+    def blocks(self, seconds: float | None) -> Iterator[Samples]:
+        """All the samples, or the first `seconds` and a margin."""
+        wanted = math.inf if seconds is None else math.ceil((seconds + MARGIN_SECONDS) * self.rate)
+        done = 0
+        for frame in self._gathered():
+            block = self._mono(_channels(frame)[:, : int(min(frame.samples, wanted - done))])
+            if not np.isfinite(block).all():
+                raise NonFiniteError(f"{self._name} holds samples that are NaN or infinite. Export it again.")
+            yield block
+            done += len(block)
+            if done >= wanted:
+                break
+        if not done:
+            raise EmptyError(f"{self._name} is empty: it holds no samples. Replace or remove it.")
+        if loss := self._completeness.loss(self._decoded / self.rate, ended=done < wanted):
+            self._refuse(UndecodableError, f"is damaged: {loss}", "Replace or remove it.")
+        if self._power_apart > QUIET * self._measured and self._power_mixed < CANCELLED * self._power_apart:
+            self._refuse(
+                CancellingError,
+                "has channels in opposite phase, which average to silence",
+                "Choose one with `channel: 1` under `data:`, or export the clip as mono.",
+            )
+
+    def _refuse(self, error: type[EarmarkError], fault: str, fix: str) -> None:
+        if self._clip.strict:
+            raise error(f"{self._name} {fault}. {fix}")
+        _log.warning("%s %s. It is used as it is, as in the published benchmark.", self._name, fault)
+
+    def _mono(self, channels: Samples) -> Samples:
+        count, chosen = len(channels), self._clip.channel
+        if count == 1 or chosen:
+            if chosen and 1 < count < chosen:
+                raise EarmarkError(f"{self._name} has only {count} channels. Lower `channel: {chosen}`.")
+            return np.ascontiguousarray(channels[chosen - 1 if chosen and count > 1 else 0])
+        channels = np.ascontiguousarray(channels)
+        mono: Samples = channels.mean(axis=0)
+        apart, mixed = channels[:, ::STRIDE], mono[::STRIDE]
+        self._power_apart += float(np.einsum("ij,ij->", apart, apart)) / count**2
+        self._power_mixed += float(np.einsum("i,i->", mixed, mixed))
+        self._measured += len(mixed)
+        return mono
+
+    def _gathered(self) -> Iterator[av.AudioFrame]:
+        """Codecs give frames of a few milliseconds, which are slow to convert one by one."""
+        fifo = av.AudioFifo()
+        for frame in self._frames():
+            frame.pts = None
+            self._decoded += frame.samples
+            try:
+                fifo.write(frame)
+            except ValueError:
+                raise self._changes() from None
+            if fifo.samples >= BLOCK and (block := fifo.read()):
+                yield block
+        if block := fifo.read():
+            yield block
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        for packet in self._container.demux(self._stream):
+            try:
+                frames = packet.decode()
+            except av.InvalidDataError:
+                if self._container.format.name != "mp3":  # Whole MP3 files have tags between their frames.
+                    raise
+                self._completeness.saw(packet, decoded=False)
+                continue
+            self._completeness.saw(packet, decoded=True)
+            for frame in frames:
+                if frame.sample_rate != self.rate:
+                    raise self._changes()
+                yield frame
+
+    def _changes(self) -> UndecodableError:
+        return UndecodableError(f"{self._name} changes rate or channels midway. Convert it to WAV or FLAC.")
+
+
+def _channels(frame: av.AudioFrame) -> Samples:
+    """The samples from -1 to 1, with a row for each channel."""
+    stored = frame.to_ndarray()
+    samples: Samples = stored.astype(np.float32, copy=False)
+    if stored.dtype.kind == "u":
+        samples -= 128
+    if stored.dtype.kind != "f":
+        samples *= 2.0 ** (1 - 8 * stored.itemsize)
+    return samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
+
+
+@contextmanager
+def opened(clip: Clip) -> Iterator[Source]:
+    try:
+        with clip.open() as file:
+            if not file.read(1):
+                raise EmptyError(f"{clip.name} is empty: it has no bytes. Replace or remove it.")
+            file.seek(0)
+            with av.open(_Nameless(file), "r", container_options=_OPTIONS, **_ANY_TAGS) as media:
+                yield Source(clip, file, media)
+    except av.FFmpegError as error:
+        raise UndecodableError(
+            f"Cannot decode {clip.name}: it is damaged, or it is not an audio file ({error.strerror}). "
+            "Replace or remove it."
+        ) from error
+    except OSError as error:
+        raise EarmarkError(f"Cannot read {clip.name}: {error.strerror}.") from error
+
+
+def digest_start(clip: Clip, seconds: float) -> str:
+    """A digest of the samples that a cut at `seconds` depends on."""
+    with opened(clip) as source:
+        digest = xxhash.xxh3_128(str(source.rate).encode())
+        for block in source.blocks(seconds):
+            digest.update(block.tobytes())
+    return digest.hexdigest()

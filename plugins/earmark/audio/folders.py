@@ -1,0 +1,111 @@
+"""Finds audio files: all those in a folder, or the ones that a manifest names."""
+
+# os.path is several times faster than pathlib, and some of this runs for every row of a manifest.
+# ruff: noqa: PTH112, PTH113, PTH117, PTH118, PTH208
+
+import os
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+from earmark.audio.clips import FileClip
+from earmark.errors import MAX_NAMED, EarmarkError, some, suggest
+
+AUDIO_SUFFIXES = (
+    *(".wav", ".wave", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".aifc"),
+    *(".au", ".snd", ".caf", ".sph", ".wma", ".webm", ".mp4", ".mka", ".amr", ".3gp", ".w64", ".wv", ".ape"),
+    *(".m4b", ".m4r", ".mp1", ".mp2", ".mpa", ".mpga", ".adts", ".ac3", ".eac3", ".dts", ".spx", ".weba"),
+    *(".awb", ".3g2", ".3gpp", ".rf64", ".bwf", ".nist", ".ircam", ".sox", ".voc", ".shn", ".tta", ".mpc"),
+)
+
+
+def is_hidden(name: str) -> bool:
+    """What macOS, Windows, editors and version control leave among the data."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def is_audio(name: str) -> bool:
+    return name.lower().endswith(AUDIO_SUFFIXES)
+
+
+def composed(text: str) -> str:
+    """macOS stores "é" as two characters, and other systems as one."""
+    return unicodedata.normalize("NFC", text)
+
+
+def audio_files(folder: Path) -> list[str]:
+    return [name for name in all_files(folder) if is_audio(name)]
+
+
+def all_files(folder: Path) -> list[str]:
+    """Paths below `folder`, with forward slashes, in an order that is the same on every system."""
+
+    def walk(here: Path, prefix: str, above: frozenset[Path]) -> list[str]:
+        found = []
+        for entry in os.scandir(here):
+            if is_hidden(entry.name):
+                continue
+            if not entry.is_dir():
+                found.append(prefix + entry.name)
+            elif (inner := Path(entry).resolve()) not in above:  # A link may lead back up.
+                found += walk(inner, f"{prefix}{entry.name}/", above | {inner})
+        return found
+
+    return sorted(walk(folder, "", frozenset({folder.resolve()})), key=composed)
+
+
+class Locator:
+    """Turns the paths in a manifest into clips, with one clip for each file."""
+
+    def __init__(self, root: Path, prefix: str = "") -> None:
+        self.root = root
+        self.prefix = prefix
+        self._clips: dict[str, FileClip] = {}
+        self._missing: dict[str, str] = {}
+        self._listing = cache(_listing)
+
+    def clip(self, written: str, place: object) -> FileClip:
+        name = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
+        if os.path.isabs(name):
+            name = os.path.relpath(name, self.root).replace(os.sep, "/")
+        if name not in self._clips:
+            path = os.path.join(self.root, name)
+            if not os.path.isfile(path):
+                path = str(self._as_stored(name))
+                if not os.path.isfile(path):
+                    self._missing[name] = f"{written} ({place})"
+            self._clips[name] = FileClip(path, self.prefix + composed(name))
+            if name in self._missing:
+                self._clips[name].missing = True
+        return self._clips[name]
+
+    def _as_stored(self, name: str) -> Path:
+        """The file that Windows or macOS would open, which ignore letter case."""
+        path = self.root
+        for part in name.split("/"):
+            stored = self._listing(path).get(composed(part).casefold(), [])
+            path /= stored[0] if len(stored) == 1 else part
+        return path
+
+    def refuse_missing(self) -> None:
+        if missing := self.describe_missing():
+            raise EarmarkError(missing)
+
+    def describe_missing(self) -> str | None:
+        if not self._missing:
+            return None
+        first = self._as_stored(next(iter(self._missing)))
+        hint = suggest(first.name, (names[0] for names in self._listing(first.parent).values()))
+        if every := len(self._missing) == len(self._clips):
+            hint += " If the audio is in another folder, name it with `audio_folder:` under `data:`."
+        return (
+            f"{len(self._missing):,} of {len(self._clips):,} audio files are missing from {self.root}: "
+            f"{some(self._missing.values(), 5 if every else MAX_NAMED)}.{hint}"
+        )
+
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        names.setdefault(composed(name).casefold(), []).append(name)
+    return names

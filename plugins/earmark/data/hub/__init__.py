@@ -1,0 +1,1 @@
+"""Reads a task's tables from the Hugging Face Hub."""

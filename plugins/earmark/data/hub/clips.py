@@ -1,0 +1,98 @@
+"""Clips that stay in memory-mapped Arrow files, and what is remembered about each file."""
+
+import copy
+import io
+import json
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earmark.audio.clips import Clip
+from earmark.errors import EarmarkError
+from earmark.files import digest_bytes, write_atomically
+
+T = TypeVar("T")
+
+
+def remembered(file: Path, compute: Callable[[], T]) -> T:
+    """What `compute` gave when it last ran. A damaged note, or a cache that is read-only, only costs time."""
+    with suppress(OSError, ValueError):
+        known: T = json.loads(file.read_bytes())
+        return known
+    value = compute()
+    with suppress(EarmarkError):
+        write_atomically(file, json.dumps(value), durable=False)
+    return value
+
+
+def wav_bytes(samples: ArrayLike, rate: int) -> bytes:
+    """A float WAV file of `samples`, which has one row for each channel if it has rows."""
+    from scipy.io import wavfile
+
+    file = io.BytesIO()
+    wavfile.write(file, rate, np.asarray(samples, np.float32).T)
+    return file.getvalue()
+
+
+class AudioColumn:
+    """One column of one Arrow file. Its facts are worked out for all rows at once, and kept on disk."""
+
+    def __init__(self, cells: Any, notes: Path, read_file: Callable[[str], bytes]) -> None:
+        self._cells = cells
+        self._notes = notes
+        self._read_file = read_file
+        self._facts: dict[str, list[Any]] = {}
+        self._lock = threading.RLock()
+
+    def content(self, row: int) -> bytes:
+        cell = self._cells[row]
+        if not isinstance(cell, Mapping):  # A plain binary column.
+            return bytes(cell.as_py() or b"")
+        if "array" in cell:
+            return wav_bytes(cell["array"].as_py(), cell["sampling_rate"].as_py())
+        content: bytes | None = cell["bytes"].as_py()
+        if content is None and "path" in cell and (path := cell["path"].as_py()):
+            return self._read_file(path)
+        return content or b""
+
+    def recall(self, fact: str, measure: Callable[[int], T]) -> list[T]:
+        with self._lock:
+            if fact not in self._facts:
+                rows = range(len(self._cells))
+                self._facts[fact] = remembered(
+                    self._notes.with_suffix(f".{fact}.json"),
+                    lambda: [measure(row) if self._cells[row].is_valid else None for row in rows],
+                )
+        return self._facts[fact]
+
+
+class ArrowClip(Clip):
+    def __init__(self, column: AudioColumn, row: int, name: str, via_rate: int | None) -> None:
+        self._column = column
+        self._row = row
+        self.name = name
+        self.via_rate = via_rate
+
+    def open(self) -> BinaryIO:
+        return io.BytesIO(self._column.content(self._row))
+
+    def recall(self, fact: str, measure: Callable[[Clip], T]) -> T:
+        """`measure(self)`, which runs once in the life of the Arrow file."""
+
+        def of_row(row: int) -> T:
+            other = copy.copy(self)
+            other._row, other._digests = row, ()
+            return measure(other)
+
+        settings = f"{self.via_rate}-strict" if self.strict else self.via_rate
+        name = f"{fact}-{settings}-{self.channel}" if self.channel else f"{fact}-{settings}"
+        return self._column.recall(name, of_row)[self._row]
+
+    def _digest(self, seconds: float | None) -> str:
+        column = self._column
+        return column.recall("digest", lambda row: digest_bytes(column.content(row)))[self._row]

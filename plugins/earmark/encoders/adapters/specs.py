@@ -1,0 +1,164 @@
+"""The keys of each built-in adapter. `adapter: a-b` is built by `earmark.encoders.adapters.a_b`."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from earmark.specs.base import Names, OneOrMore
+from earmark.specs.model import Checkpoint, EncoderSpec
+
+Pooling = Literal["mean", "max", "std"]
+Modalities = Annotated[tuple[Literal["audio", "text"], ...], OneOrMore]
+
+
+def _expand_ranges(layers: Any) -> Any:
+    if layers == "all":
+        return "all"
+    numbers: list[int] = []
+    for item in layers if isinstance(layers, list | tuple) else [layers]:
+        span = re.fullmatch(r"(\d{1,3})(?: *- *(\d{1,3}))?", str(item))
+        if not span or int(span[1]) > int(span[2] or span[1]):
+            raise ValueError(f"{item!r} is not a layer such as 3, a range such as 0-12, or `all`.")
+        numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return sorted(set(numbers))
+
+
+Layers = Annotated[
+    tuple[int, ...] | Literal["all"],
+    BeforeValidator(_expand_ranges, json_schema_input_type=int | str | list[int | str]),
+]
+
+
+class LogMelSpec(EncoderSpec):
+    """The mean and deviation of each band of a log-mel spectrogram."""
+
+    modalities: Annotated[tuple[Literal["audio"], ...], OneOrMore] = ("audio",)
+    bands: Annotated[int, Field(ge=1, le=128)] = 64
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return ("torchaudio",)
+
+
+class RandomSpec(EncoderSpec):
+    """Chance level: a random vector that the input's content seeds."""
+
+    modalities: Modalities = ("audio", "text")
+    width: PositiveInt = 128
+    seed: NonNegativeInt = 0
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return ("numpy",)
+
+
+class CheckpointSpec(EncoderSpec):
+    checkpoint: str
+    """A Hub name, or a local folder."""
+    revision: str | None = None
+
+    @property
+    def checkpoints(self) -> tuple[Checkpoint, ...]:
+        return (self.locate(self.checkpoint, self.revision),)
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return ("transformers",)
+
+
+class ClapSpec(CheckpointSpec):
+    modalities: Modalities = ("audio", "text")
+    sample_rate: PositiveInt = 48000
+    max_seconds: PositiveFloat | None = None
+    """Longer clips are cut here. A checkpoint without fusion hears 10 s at most."""
+
+
+class TextSideSpec(CheckpointSpec):
+    """A model whose texts go to a second checkpoint."""
+
+    text_checkpoint: str | None = None
+    text_revision: str | None = None
+    max_tokens: PositiveInt | None = None
+    """Longer texts are cut here. By default, at the limit of the text checkpoint."""
+
+    @property
+    def abilities(self) -> frozenset[str]:
+        both = self.text_checkpoint and "modalities" not in self.model_fields_set
+        return frozenset(("audio", "text") if both else self.modalities)
+
+    @property
+    def checkpoints(self) -> tuple[Checkpoint, ...]:
+        text = [self.locate(self.text_checkpoint, self.text_revision)] if self.text_checkpoint else []
+        return (*super().checkpoints, *text)
+
+    @model_validator(mode="after")
+    def _has_a_text_side(self) -> Self:
+        if "text" in self.modalities and not self.text_checkpoint:
+            raise ValueError("embedding text needs `text_checkpoint`.")
+        return self
+
+
+class CascadeSpec(TextSideSpec):
+    """A Whisper transcript, embedded by a sentence encoder."""
+
+    text_checkpoint: str
+    language: str | None = None
+    """A code that Whisper knows, such as `en`. By default, it is detected in each clip."""
+
+
+class TransformersSpec(TextSideSpec):
+    """An encoder's frames, pooled. The recipe follows from `model_type` in the checkpoint's config."""
+
+    output: str | None = None
+    """The field of the model's output to take. An architecture without a recipe needs it."""
+    submodule: str | None = None
+    """For such an architecture, the part to run, such as `encoder`."""
+    trust_remote_code: bool = False
+    normalise: bool | None = None
+    """Whether to scale vectors to length 1. By default, as the family does."""
+    layer: NonNegativeInt | None = None
+    """0 is the input of the first transformer layer. By default, the last."""
+    pooling: Pooling = "mean"
+    layers: Layers = ()
+    """A sweep: each layer with each pooling is ranked as a row of its own."""
+    poolings: Annotated[tuple[Pooling, ...], OneOrMore] = ()
+    depth: PositiveInt | None = None
+    """How many transformer layers there are, for `layers: all`."""
+    needs: Names = ()
+    """Further requirements of the checkpoint, such as `transformers<5`."""
+
+    @model_validator(mode="after")
+    def _is_one_sweep(self) -> Self:
+        for one, many in (("layer", "layers"), ("pooling", "poolings")):
+            if {one, many} <= self.model_fields_set:
+                raise ValueError(f"set `{one}` or `{many}`, not both.")
+        if self.layers == "all" and not self.depth:
+            raise ValueError(
+                "`layers: all` needs `depth`, the number of layers. Or give a range: `layers: 0-12`."
+            )
+        if self.readouts and self.text_checkpoint:
+            raise ValueError("a sweep covers audio only. Remove `text_checkpoint`.")
+        return self
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return self.needs
+
+    @property
+    def chosen_layers(self) -> tuple[int, ...]:
+        """In rising order. Empty for the model's own output."""
+        if self.layers == "all":
+            return tuple(range((self.depth or 0) + 1))
+        return self.layers if self.layer is None else (self.layer,)
+
+    @property
+    def chosen_poolings(self) -> tuple[Pooling, ...]:
+        return tuple(dict.fromkeys(self.poolings)) or (self.pooling,)
+
+    @property
+    def readouts(self) -> tuple[str, ...]:
+        if not (self.layers or self.poolings):
+            return ()
+        layers = [f"L{layer}" for layer in self.chosen_layers] or ["last"]
+        return tuple(f"{layer}-{pooling}" for layer in layers for pooling in self.chosen_poolings)

@@ -1,0 +1,1 @@
+"""Keeps vectors on disk, keyed by all that they depend on."""

@@ -1,0 +1,1 @@
+"""Decodes, batches and encodes inputs."""

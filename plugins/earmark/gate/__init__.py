@@ -1,0 +1,1 @@
+"""Holds results to a recorded baseline."""

@@ -1,0 +1,1 @@
+"""Ranks and analyses results, and exchanges them with mteb."""

@@ -1,1 +1,0 @@
-"""Pure functions from vectors and labels to scores, one module a task type."""

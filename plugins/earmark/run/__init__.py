@@ -1,0 +1,1 @@
+"""Takes one task and one model to a finished result. pytest, the command and Python all call it."""

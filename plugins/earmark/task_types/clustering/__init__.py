@@ -1,0 +1,1 @@
+"""Clustering: how well k-means recovers the classes."""

@@ -1,0 +1,1 @@
+"""What all types that are scored from vectors share."""

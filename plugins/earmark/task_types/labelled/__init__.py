@@ -1,0 +1,1 @@
+"""What the types that learn or recover labels share."""

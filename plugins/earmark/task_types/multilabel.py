@@ -1,0 +1,143 @@
+"""Multilabel classification: a yes-or-no probe for each label, from a few clips of each."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.arrays import Rows, Values, Vectors
+from earmark.data.stratify import iterative_subsample
+from earmark.data.tables import Label
+from earmark.errors import EarmarkError, some
+from earmark.task_types.embedding import class_metrics
+from earmark.task_types.embedding.protocol import SEED, Labelled, Plan, Role, Rules, Scores
+from earmark.task_types.labelled import fewshot
+from earmark.task_types.labelled.fewshot import Fit, Measured, Trial
+from earmark.task_types.labelled.splits import held_out_training, make_splits
+
+Tags = Sequence[tuple[Label, ...]]
+Flags = NDArray[np.bool_]
+
+
+def plan(problem: Labelled, rules: Rules) -> Plan:
+    tags = cast(Tags, problem.labels)
+    if rules.like_mteb and held_out_training(problem, rules) is None:
+        raise EarmarkError(
+            "mteb does not cross-validate multilabel tasks. Give a training split and no `protocol.folds`, "
+            "or remove `conventions: mteb`."
+        )
+    if limit := rules.settings.max_test_rows:
+        kept = iterative_subsample([tags[row] for row in problem.test], limit, SEED)
+        problem = replace(problem, test=problem.test[kept])
+    labels = sorted({label for row in problem.test.tolist() for label in tags[row]})
+    present = _table(tags, labels)
+    truth = present[problem.test]
+    # A clip with no label, or with all, is ranked perfectly by any model.
+    telling = truth.any(axis=1) & ~truth.all(axis=1)
+    if not telling.any():
+        raise EarmarkError("Every scored clip has all labels or none, so there is nothing to tell apart.")
+    ranked = np.asarray(telling | rules.like_mteb)
+    units = ranked if rules.metric == "lrap" else np.ones_like(ranked)
+    rarest = np.argmax(truth / truth.sum(axis=0), axis=1)
+    splits = make_splits(problem, rarest, rules)
+    rng = np.random.default_rng(SEED)
+    trials = [
+        [Fit(_draw(rng.permutation(split.train), tags, present, rules), split.test) for split in splits]
+        for _ in range(rules.settings.repeats)
+    ]
+    names = [problem.class_names.get(label, str(label)) for label in labels]
+    _refuse_unlearnable(trials, present, names)
+    needs = fewshot.needs(trials, problem.test)
+
+    def score(vectors: Mapping[Role, Vectors]) -> Scores:
+        from earmark.task_types.labelled.probe import CORES, Probe, probabilities
+
+        sides = fewshot.sides(needs, vectors)
+
+        def predict(fit: Fit) -> tuple[Vectors, Flags]:
+            evidence, prior = Probe(*sides(fit), neutral=not rules.like_mteb).log_odds(present[fit.train])
+            # mteb ranks float32 probabilities, in which confident labels tie at 1.
+            return probabilities(evidence) if rules.like_mteb else evidence, evidence + prior > 0
+
+        def run(trial: Trial) -> Measured:
+            scores, guessed = map(np.concatenate, zip(*map(predict, trial), strict=True))
+            order = fewshot.positions(trial)
+            return _measure(truth[order], scores, guessed, ranked[order], rules.metric)
+
+        with CORES.one_thread():
+            measured = [run(trial) for trial in trials]
+        mean = fewshot.average(trials, measured)
+        repeats = tuple(each.metrics[rules.metric] for each in measured)
+        folds = fewshot.fold_means([mean.values[split.test][units[split.test]] for split in splits])
+        groups = np.where(truth.any(axis=1), np.array(names)[rarest], "")[units].tolist()
+        rows, values = problem.test[units], mean.values[units]
+        return Scores(rules.metric, mean.metrics, rows, groups, values, repeats, folds)
+
+    return Plan(needs, score)
+
+
+def _table(tags: Tags, labels: list[Label]) -> Flags:
+    columns = {label: column for column, label in enumerate(labels)}
+    table = np.zeros((len(tags), len(labels)), dtype=bool)
+    table.flat[
+        [row * len(labels) + columns[tag] for row, own in enumerate(tags) for tag in own if tag in columns]
+    ] = True
+    return table
+
+
+def _draw(rows: Rows, tags: Tags, present: Flags, rules: Rules) -> Rows:
+    """Go through `rows`, keeping each that has a label of which too few were kept."""
+    enough = rules.settings.examples_per_class
+    counts: Counter[Label] = Counter()
+    full: set[Label] = set()
+    kept = []
+    for row in rows.tolist():
+        if not full.issuperset(tags[row]):
+            kept.append(row)
+            counts.update(tags[row])
+            full.update(tag for tag in tags[row] if counts[tag] >= enough)
+    if not rules.like_mteb:
+        # A probe also needs clips without its label, which a very common label can leave it short of.
+        for column in np.flatnonzero(present[kept].all(axis=0)):
+            kept += rows[~present[rows, column]][:enough].tolist()
+    return np.array(list(dict.fromkeys(kept)), dtype=np.intp)
+
+
+def _refuse_unlearnable(trials: Sequence[Trial], present: Flags, names: list[str]) -> None:
+    for drawn in (present[fit.train] for trial in trials for fit in trial):
+        for faulty, how_many in ((~drawn.any(axis=0), "no"), (drawn.all(axis=0), "every")):
+            if faulty.any():
+                raise EarmarkError(
+                    f"These labels are on {how_many} clip that a probe learns from: "
+                    f"{some(names[column] for column in np.flatnonzero(faulty))}. Each label needs "
+                    "clips with and without it in the training split, or in two folds or groups. "
+                    "Add some, or remove the label."
+                )
+
+
+def _measure(truth: Flags, scores: Vectors, guessed: Flags, ranked: Flags, metric: str) -> Measured:
+    hits = truth & guessed
+    either = (truth | guessed).sum(axis=1)
+    shares = {
+        "lrap": _ranking_precision(truth, scores),
+        "accuracy": (truth == guessed).all(axis=1).astype(np.float64),
+        "f1": class_metrics.macro_shares(hits, 0.5 * truth + 0.5 * guessed),
+        "hamming": np.where(either > 0, class_metrics.ratio(hits.sum(axis=1), either), 1.0),
+    }
+    metrics = {name: float(values.mean()) for name, values in shares.items()}
+    return Measured(metrics | {"lrap": float(shares["lrap"][ranked].mean())}, shares[metric])
+
+
+def _ranking_precision(truth: Flags, scores: Vectors) -> Values:
+    """For each clip, the mean over its labels of the precision down to that label's score."""
+    order = np.argsort(-scores, axis=1)
+    scores, truth = np.take_along_axis(scores, order, axis=1), np.take_along_axis(truth, order, axis=1)
+    width = truth.shape[1]
+    ends_tie = np.column_stack([scores[:, :-1] != scores[:, 1:], np.ones(len(scores), dtype=bool)])
+    last_tied = np.minimum.accumulate(np.where(ends_tie, np.arange(width), width)[:, ::-1], axis=1)[:, ::-1]
+    precision = np.take_along_axis(truth.cumsum(axis=1), last_tied, axis=1) / (last_tied + 1)
+    counts = truth.sum(axis=1)
+    return np.where(counts > 0, class_metrics.ratio((precision * truth).sum(axis=1), counts), 1.0)

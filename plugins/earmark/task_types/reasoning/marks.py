@@ -1,0 +1,107 @@
+"""From predictions to the figures of a result. Every question counts in every mean."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from earmark.errors import some
+from earmark.results.intervals import interval, proportion
+from earmark.results.record import Cell, Estimate, by_group, pack_outcomes
+from earmark.task_types.reasoning.matching import extract, official, strict
+from earmark.task_types.reasoning.predictions import Prediction
+from earmark.task_types.reasoning.questions import BREAKDOWNS, Question
+from earmark.task_types.reasoning.rows import Row
+
+
+@dataclass(frozen=True)
+class Mark:
+    question: Question
+    prediction: Prediction
+    correct: bool
+    """By the key's rule."""
+    chosen: str | None
+    """The choice that the reply names, if it can be read."""
+    rating: float = 0.0
+    judge_replies: tuple[str, ...] = ()
+    judge_refusal: str | None = None
+
+    def value(self, metric: str) -> float:
+        if metric == "accuracy":
+            return float(self.correct)
+        return self.rating if metric == "rubrics" else float(self.chosen == self.question.answer)
+
+    def verdict(self, metric: str) -> Row:
+        """The fields that MMAR's rubric script adds to a row, but for `new`."""
+        return {"score": self.value(metric), "correct": self.correct, "raw_responses": self.judge_replies}
+
+
+def mark(question: Question, prediction: Prediction, official_rule: bool) -> Mark:
+    answer = prediction.answer or ""
+    position = extract(answer, question.choices)
+    chosen = None if position is None else question.choices[position]
+    rule = official if official_rule else strict
+    return Mark(question, prediction, rule(answer, question.answer, question.choices), chosen)
+
+
+@dataclass(frozen=True)
+class Marks:
+    items: Sequence[Mark]
+    judged: bool = False
+
+    @property
+    def metric(self) -> str:
+        return "rubrics" if self.judged else "accuracy"
+
+    def estimates(self) -> dict[str, Estimate]:
+        metrics = dict.fromkeys(["accuracy", "accuracy_extracted", self.metric])
+        return {metric: _estimate(self.items, metric) for metric in metrics}
+
+    def breakdowns(self, metric: str) -> dict[str, dict[str, Estimate]]:
+        return {
+            field: {
+                value: _estimate([self.items[position] for position in positions], metric)
+                for value, positions in by_group(
+                    item.question.tags.get(field, "(none)") for item in self.items
+                ).items()
+            }
+            for field in BREAKDOWNS
+            if any(field in item.question.tags for item in self.items)
+        }
+
+    def counts(self) -> Mapping[str, int]:
+        answered = [item for item in self.items if item.prediction.answer is not None]
+        refused = sum(bool(item.prediction.refusal) for item in self.items)
+        counts = {
+            "total": len(self.items),
+            "missing": len(self.items) - len(answered) - refused,
+            "refused": refused,
+            "unreadable": sum(item.chosen is None for item in answered),
+        }
+        if self.judged:
+            counts["judged"] = sum(bool(item.judge_replies) for item in answered)
+            counts["missing_reasoning"] = sum(not item.prediction.reasoning for item in answered)
+            counts["judge_refused"] = sum(bool(item.judge_refusal) for item in answered)
+        return counts
+
+    def notes(self) -> list[str]:
+        """Which questions score 0 because the model or the judge refused them."""
+        refusals = {
+            "The model": {item.question.id: item.prediction.refusal for item in self.items},
+            "The judge": {item.question.id: item.judge_refusal for item in self.items},
+        }
+        return [
+            f"{who} refused {len(names):,} of {len(self.items):,} questions, which score 0: "
+            f"{some(map(repr, names))}. The first reason: {reasons[names[0]]}"
+            for who, reasons in refusals.items()
+            if (names := [name for name, reason in reasons.items() if reason])
+        ]
+
+
+def _estimate(marks: Sequence[Mark], metric: str) -> Estimate:
+    values = [item.value(metric) for item in marks]
+    score = fmean(values)
+    if metric == "rubrics":
+        bounds = interval([Cell(score=score, outcomes=pack_outcomes(["all"] * len(values), values))])
+    else:
+        bounds = proportion(int(sum(values)), len(values))
+    return Estimate(score=score, interval=bounds, count=len(values))

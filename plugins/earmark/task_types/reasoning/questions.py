@@ -1,0 +1,150 @@
+"""A validated set of multiple-choice questions, in MMAR's layout or MMAU's."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from earmark.errors import some
+from earmark.files import digest_json
+from earmark.task_types.reasoning.matching import LETTERS, ambiguous, words
+from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, refuse
+
+AUDIO_FIELDS = ("audio_path", "audio_id")
+BREAKDOWNS = ("modality", "task", "category", "sub-category", "difficulty")
+MAX_NAMED = 20
+# Of the key that tasks/reasoning/MMAR.yaml pins: all that its accuracies depend on.
+MMAR_DIGEST = "037fb4758bd6f88973ccee3ca47dc599"
+
+
+class Criterion(NamedTuple):
+    name: str
+    rule: str
+    points: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    text: str
+    choices: tuple[str, ...]
+    answer: str
+    """One of the choices."""
+    audio: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """Its value for each breakdown."""
+    reference: str = ""
+    """The key's own reasoning. Like the rubric, it is read only for a judge."""
+    rubric: tuple[Criterion, ...] = ()
+
+
+class AnswerKey:
+    """Questions in the order of their ids, so that results pair up however the file is sorted."""
+
+    def __init__(self, file: RowFile, source: str, *, judged: bool, official_rule: bool = False) -> None:
+        self.rows = file.rows
+        self.source = source
+        self.judged = judged
+        self.items: list[Question] = []
+        faults = list(file.faults)
+        for name in sorted(self.rows):
+            try:
+                self.items.append(_question(name, self.rows[name], judged))
+            except ValueError as fault:
+                faults.append(Fault(repr(name), str(fault)))
+        refuse(source, faults)
+        marked = [(item.id, item.choices, item.answer, item.tags) for item in self.items]
+        self.is_mmar = digest_json(marked) == MMAR_DIGEST
+        self.official_rule = official_rule or self.is_mmar
+        """Whether replies are marked by MMAR's rule as it is, and not by its strict form."""
+
+    @property
+    def names(self) -> list[str]:
+        return [item.id for item in self.items]
+
+    @property
+    def groups(self) -> list[str]:
+        return [item.tags.get("category", "all") for item in self.items]
+
+    @cached_property
+    def ambiguous(self) -> list[str]:
+        """The questions on which the official rule accepts a wrong choice."""
+        return [item.id for item in self.items if ambiguous(item.answer, item.choices)]
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """Findings that do not stop a run."""
+        if not (self.official_rule and (names := list(map(repr, self.ambiguous)))):
+            return []
+        return [
+            f"The official rule ignores word order and signs, so it accepts a wrong choice on {len(names)} "
+            f"of the questions; accuracy_extracted does not: {some(names, MAX_NAMED)}."
+        ]
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        covered: dict[str, object] = {
+            "questions": [(item.id, item.text, item.choices, item.tags) for item in self.items],
+            "key": [item.answer for item in self.items],
+        }
+        if self.judged:
+            covered["rubrics"] = [(item.reference, item.rubric) for item in self.items]
+        return {name: digest_json(value) for name, value in covered.items()}
+
+
+def _question(name: str, row: Row, judged: bool) -> Question:
+    text, choices = _required(row, "question"), _choices(row)
+    return Question(
+        id=name,
+        text=text,
+        choices=choices,
+        answer=_answer(_required(row, "answer"), choices),
+        audio=next(filter(None, (as_text(row.get(key)) for key in AUDIO_FIELDS)), None),
+        tags={key: value for key in BREAKDOWNS if (value := as_text(row.get(key)))},
+        reference=_required(row, "thinking") if judged else "",
+        rubric=_rubric(row) if judged else (),
+    )
+
+
+def _required(row: Row, key: str) -> str:
+    text = as_text(row.get(key))
+    if not text or text.isspace():
+        raise ValueError(f"there is no text in `{key}`.")
+    return text
+
+
+def _choices(row: Row) -> tuple[str, ...]:
+    given = row.get("choices")
+    if not isinstance(given, list) or not 2 <= len(given) <= len(LETTERS):
+        raise ValueError(f"`choices` must be a list of 2 to {len(LETTERS)} texts.")
+    choices = tuple((as_text(choice) or "").strip() for choice in given)
+    for position, choice in enumerate(choices):
+        if choice and choice in choices[:position]:  # MMAR itself has blank ones.
+            raise ValueError(f"the choice {choice!r} is repeated.")
+    return choices
+
+
+def _answer(answer: str, choices: tuple[str, ...]) -> str:
+    if not words(answer):
+        raise ValueError(f"the answer {answer!r} has no words, so the official rule cannot match it.")
+    for form in (str.strip, lambda text: text.strip().casefold()):
+        if len(found := [choice for choice in choices if form(choice) == form(answer)]) == 1:
+            return found[0]
+    raise ValueError(f"the answer {answer!r} is not the text of one of the choices.")
+
+
+def _rubric(row: Row) -> tuple[Criterion, ...]:
+    given = row.get("rubric")
+    if not isinstance(given, list) or not given:
+        raise ValueError("a judge needs a `rubric`: a list of criteria.")
+    return tuple(map(_criterion, given))
+
+
+def _criterion(given: object) -> Criterion:
+    match given:
+        case {"name": str(name), "scoring_point": str(rule), "choices": list(points)} if all(
+            type(point) in (int, float) and 0 <= point < math.inf for point in points
+        ) and any(points):
+            return Criterion(name, rule, tuple(points))
+    raise ValueError("each criterion of `rubric` needs `name`, `scoring_point` and `choices` such as [0, 1].")

@@ -1,0 +1,1 @@
+"""What the types that rank documents for queries share."""
