@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from earmark.specs.catalogue import read_task
-from earmark.task_types.embedding.loading import load
+from tests.support.scoring import load
 from tests.support.sounds import noise, wav
 
 

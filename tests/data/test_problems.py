@@ -6,8 +6,8 @@ import pytest
 
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import Catalogue
-from earmark.task_types.embedding.loading import load
-from earmark.task_types.embedding.plan import plan
+from earmark.task_types.embedding.protocol import Rules
+from tests.support.scoring import load
 
 MTEB = "conventions: mteb\n"
 PETS = ["cat", "dog"] * 6
@@ -185,7 +185,7 @@ def test_the_quick_suite_has_a_sound_task_of_each_type(tmp_path):
     for task in tasks:
         data = load(task)
         (part,) = data.parts
-        assert plan(task.type, part.problem, task.protocol, conventions=task.conventions).needs
+        assert task.plan(part.problem, Rules(task.protocol, task.main_metric, False, "cosine")).needs
         assert not data.notes
         files |= {input.audio.path for input in part.inputs if input.audio}
     assert len(files) == 96

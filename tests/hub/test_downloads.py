@@ -12,9 +12,9 @@ from huggingface_hub import HfFileSystem, snapshot_download
 from earmark.errors import EarmarkError, UnreachableError
 from earmark.hub import downloads
 from earmark.specs.catalogue import BUILTIN, Catalogue, read_task
-from earmark.task_types.embedding.loading import load
 from tests.support.hub import COMMIT, dataset_files
 from tests.support.hub_datasets import wav
+from tests.support.scoring import load
 
 BIRDS = {"audio": [wav(row) for row in range(12)], "label": ["owl", "wren"] * 6}
 SPENT = {"RateLimit": '"api";r=0;t=55', "RateLimit-Policy": '"fixed window";"api";q=500;w=300'}

@@ -13,9 +13,9 @@ from earmark.audio import waveforms as audio
 from earmark.audio.clips import FileClip
 from earmark.errors import EarmarkError, UnreachableError
 from earmark.specs.catalogue import read_task
-from earmark.task_types.embedding.loading import load
 from tests.support.hub import COMMIT, dataset_files, point_at
 from tests.support.hub_datasets import wav
+from tests.support.scoring import load
 
 PINNED = f"data: {{hub: lab/birds, revision: {COMMIT}}}"
 

@@ -6,8 +6,8 @@ import pytest
 
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import read_task
-from earmark.task_types.embedding.loading import load
 from tests.support.hub_datasets import wav
+from tests.support.scoring import load
 
 ROWS = [
     f"{row}.wav,{['Owl', 'wren', 'crow'][row % 3]},{row % 2 + 1},{str(row < 12).upper()},{10 - row // 3},"

@@ -6,7 +6,8 @@ import pytest
 from earmark.errors import EarmarkError
 from earmark.results.intervals import interval, paired, proportion
 from earmark.results.record import Cell, pack_outcomes
-from earmark.task_types.embedding.protocol import Labelled, Search
+from earmark.task_types.labelled.problem import Labelled
+from earmark.task_types.search.problem import Search
 from tests.support.scoring import Case, cell
 
 RUNS = 200
@@ -79,8 +80,8 @@ def retrieval_runs(metric, *, queries, runs=RUNS):
 @pytest.mark.parametrize(
     ("conventions", "sizes"),
     [
-        ("sound", {"test": 200, "train": 600, "repeats": 4}),
-        pytest.param("sound", {"test": 100, "train": 0, "runs": 150}, marks=pytest.mark.exhaustive),
+        ("default", {"test": 200, "train": 600, "repeats": 4}),
+        pytest.param("default", {"test": 100, "train": 0, "runs": 150}, marks=pytest.mark.exhaustive),
         ("mteb", {"test": 300, "train": 0}),
     ],
     ids=["held-out", "cross-validated", "mteb-folds"],

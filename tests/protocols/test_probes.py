@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from earmark.specs.protocol import ProtocolSettings
-from earmark.task_types.embedding.protocol import Labelled, Rules
+from earmark.task_types.embedding.protocol import Rules
+from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import make_splits
+from earmark.task_types.labelled.task import ProbeSettings
 from tests.support.scoring import Case, changed, labelled
 
 
 def folds_of(labels, **columns):
     problem = Labelled(labels.tolist(), np.arange(len(labels)), **columns)
-    splits = make_splits(problem, labels, Rules(ProtocolSettings(), "accuracy", False, "cosine"))
+    splits = make_splits(problem, labels, Rules(ProbeSettings(), "accuracy", False, "cosine"))
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(len(labels)))
     assert all(sorted([*split.train, *split.test]) == list(range(len(labels))) for split in splits)
     return [split.test for split in splits]
@@ -63,7 +64,7 @@ def test_groups_stop_a_model_from_passing_by_knowing_the_speaker():
 @pytest.mark.parametrize("type", ["classification", "multilabel"])
 def test_only_drawn_training_rows_are_needed(type):
     case = labelled(type, np.random.default_rng(0), test=30, train=2000, repeats=3)
-    for conventions in ("sound", "mteb"):
+    for conventions in ("default", "mteb"):
         needs = case.plan(conventions).needs
         assert needs["test"].tolist() == list(range(30))
         assert 32 < len(needs["train"]) <= 3 * 4 * 8

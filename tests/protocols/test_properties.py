@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from earmark.specs.protocol import MAIN_METRICS, main_metric
+from earmark.specs.task import TASK_TYPES
 from earmark.task_types.clustering import agreement
-from earmark.task_types.embedding.protocol import Paired
+from earmark.task_types.pair import Paired
 from tests.support.scoring import changed, labelled, pairs, search
 
 CHANCE = {
@@ -22,7 +22,7 @@ CHANCE = {
     "retrieval": 0.1515,
     "reranking": 0.2929,
 }
-every_type = pytest.mark.parametrize("type", MAIN_METRICS)
+every_type = pytest.mark.parametrize("type", [name for name in TASK_TYPES if TASK_TYPES[name].RANKED])
 
 
 def make(type, size=120, **options):
@@ -51,10 +51,10 @@ def test_a_constant_model_scores_chance(type, constant):
 
 
 @every_type
-@pytest.mark.parametrize("conventions", ["sound", "mteb"])
+@pytest.mark.parametrize("conventions", ["default", "mteb"])
 def test_values_average_to_each_main_metric(type, conventions):
     case = make(type)
-    for metric in MAIN_METRICS[type][:6]:
+    for metric in TASK_TYPES[type].METRICS[:6]:
         scores = case.score(conventions, metric)
         assert scores.metric == metric
         assert 0 < scores.score < 1
@@ -128,12 +128,12 @@ def test_pairs_are_scored_by_cosine_and_embed_each_clip_once():
 
 def test_an_unknown_metric_gets_a_suggestion():
     with pytest.raises(ValueError, match=r"Did you mean 'ndcg_at_10'\?"):
-        main_metric("retrieval", "sound", "nDCG@10")
+        scoring.Case("retrieval", None, None).task(metric="nDCG@10")
     with pytest.raises(ValueError, match="Choose from v_measure"):
-        main_metric("clustering", "mteb", "accuracy")
+        scoring.Case("clustering", None, None).task("mteb", "accuracy")
 
 
 def test_planning_imports_nothing_heavy():
-    code = "import sys, earmark.task_types.embedding.plan, earmark.results.intervals; print(*sys.modules)"
+    code = "import sys; from earmark.specs.task import TASK_TYPES; dict(TASK_TYPES); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"torch", "sklearn", "scipy", "pandas"}.isdisjoint(loaded.split())

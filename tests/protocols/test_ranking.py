@@ -8,8 +8,8 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from earmark.task_types.embedding.protocol import Search
 from earmark.task_types.search import scoring as blocks
+from earmark.task_types.search.problem import Search
 from tests.support.scoring import Case, changed, search
 
 
@@ -76,7 +76,7 @@ def test_reranking_with_lists_of_unequal_length():
     )
     vectors = np.array([1, 1, 5, 4, 3, 2, 1, -1, -2, -3, 9], dtype=np.float32)[:, None]
     case = Case("reranking", problem, vectors, similarity="dot")
-    for conventions in ("sound", "mteb"):
+    for conventions in ("default", "mteb"):
         assert case.score(conventions).values == pytest.approx([0.8333, 0.5], abs=1e-4)
         assert case.score(conventions).score == pytest.approx(0.6667, abs=1e-4)
         assert case.plan(conventions).needs["document"].tolist() == list(range(2, 10))
@@ -112,7 +112,7 @@ def test_order_ids_and_length_of_documents_do_not_matter(type, seed):
     assert other.score().metrics == pytest.approx(case.score().metrics)
 
 
-@pytest.mark.parametrize("conventions", ["sound", "mteb"])
+@pytest.mark.parametrize("conventions", ["default", "mteb"])
 @pytest.mark.parametrize("candidates", [None, 9])
 def test_blocks_do_not_change_the_scores(monkeypatch, conventions, candidates):
     case = search(
@@ -123,7 +123,7 @@ def test_blocks_do_not_change_the_scores(monkeypatch, conventions, candidates):
     assert case.score(conventions).metrics == pytest.approx(whole.metrics)
 
 
-@pytest.mark.parametrize("conventions", ["sound", "mteb"])
+@pytest.mark.parametrize("conventions", ["default", "mteb"])
 def test_the_whole_table_of_similarities_is_never_held(monkeypatch, conventions):
     monkeypatch.setattr(blocks, "BLOCK_NUMBERS", 2**17)
     case = search("retrieval", np.random.default_rng(0), queries=1500, documents=10_000, width=4)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.task_types.embedding.protocol import Labelled, Paired, Search
+from earmark.task_types.labelled.problem import Labelled
+from earmark.task_types.pair import Paired
+from earmark.task_types.search.problem import Search
 from tests.support.scoring import Case
 
 NONE = np.arange(0)
@@ -76,7 +78,7 @@ UNLESS_MTEB = {
 }
 
 
-@pytest.mark.parametrize("conventions", ["sound", "mteb"])
+@pytest.mark.parametrize("conventions", ["default", "mteb"])
 @pytest.mark.parametrize("message", ALWAYS)
 def test_refused_under_either_conventions(message, conventions):
     with pytest.raises(EarmarkError, match=message):

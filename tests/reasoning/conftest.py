@@ -1,6 +1,7 @@
 import base64
 import json
 import wave
+from collections import namedtuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 import yaml
 
 from earmark.commands.main import main
+from earmark.run.runner import run
+from earmark.specs.case import Case
 from earmark.specs.catalogue import read_model, read_task
-from earmark.task_types.reasoning import run
+from earmark.task_types.context import Context
 from tests.support.chat import ChatServer, question, write_lines
 
 PROMPT = "{question}\n{choices}"
@@ -71,6 +74,9 @@ def write_wav(path, hertz, channels=1, width=2, rate=16000, seconds=0.5):
     return path
 
 
+Outcome = namedtuple("Outcome", "result replies reused computed")
+
+
 class Quiz:
     """A project with four questions about four tones."""
 
@@ -106,8 +112,12 @@ class Quiz:
 
     def evaluate(self, model, task=None, **options):
         task = task or self.task()
-        context = run.Context(self.cache, announce=self.announced.append, **options)
-        return run.evaluate(task, run.load(task, self.cache), model, context)
+        context = Context(self.cache, **({"announce": self.announced.append} | options))
+        done = run(Case(task, model, condition=context.condition), self.load(task), None, context)
+        return Outcome(done.result, done.replies, done.work.reused, done.work.computed)
+
+    def load(self, task):
+        return task.load((), Context(self.cache))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from earmark.files import digest_file, digest_json
-from earmark.task_types.reasoning import reply_cache, run
+from earmark.task_types.reasoning import reply_cache
 from tests.reasoning.conftest import FAST, PROMPT, Quiz
 from tests.support.chat import failure, question, rating
 
@@ -108,10 +108,10 @@ def test_a_run_that_waits_for_another_says_so(quiz, monkeypatch):
     monkeypatch.setattr(reply_cache, "QUIET_SECONDS", 0)
     model, task, said = quiz.endpoint(), quiz.task(), Event()
     quiz.run(model, task)
-    context = run.Context(quiz.cache, announce=lambda message: (quiz.announced.append(message), said.set()))
+    options = {"announce": lambda message: (quiz.announced.append(message), said.set())}
     (folder,) = quiz.cache.glob("reasoning/replies/*")
     with ThreadPoolExecutor() as pool, FileLock(folder / ".lock"):
-        waiting = pool.submit(run.evaluate, task, run.load(task), model, context)
+        waiting = pool.submit(quiz.evaluate, model, task, **options)
         assert said.wait(60)
         assert not waiting.done()
     assert waiting.result().reused == 4

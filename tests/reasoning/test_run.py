@@ -9,7 +9,6 @@ import pytest
 
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import Catalogue
-from earmark.task_types.reasoning import run
 from tests.reasoning.conftest import FAST, audio_of, write_wav
 from tests.support.chat import completion, failure, question, rating, write_lines
 
@@ -194,16 +193,16 @@ def test_every_fault_of_a_key_is_named_on_loading(quiz):
         ]
     )
     with pytest.raises(EarmarkError) as caught:
-        run.load(quiz.task())
+        quiz.load(quiz.task())
     for fault in ("'q00': the answer 'Thunder'", "'q01': the choice 'Rain' is repeated", "'q03'"):
         assert fault in str(caught.value)
 
 
 def test_only_a_judge_needs_a_rubric(quiz):
     quiz.questions([question(0, rubric=None)])
-    assert run.load(quiz.task()).names == ["q00"]
+    assert quiz.load(quiz.task()).names == ["q00"]
     with pytest.raises(EarmarkError, match="a judge needs a `rubric`"):
-        run.load(quiz.task(judge={"url": quiz.server.url}))
+        quiz.load(quiz.task(judge={"url": quiz.server.url}))
 
 
 def test_missing_audio_is_named_before_any_request_and_predictions_need_none(quiz, server):

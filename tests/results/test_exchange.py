@@ -152,7 +152,7 @@ def test_mteb_loads_an_export(tmp_path, earmark, ours, load):
     ("change", "reason"),
     [
         ({"condition": Degradation(name="telephone", family="telephone")}, "degraded by telephone"),
-        ({"setup": Setup(protocol={"conventions": "sound"})}, "not scored by mteb's conventions"),
+        ({"setup": Setup(protocol={"conventions": "default"})}, "not scored by mteb's conventions"),
         ({"setup": Setup(protocol={"conventions": "mteb", "examples_per_class": 99})}, "not mteb's protocol"),
         ({"provenance": {}}, "not mteb's data"),
     ],

@@ -116,7 +116,7 @@ def test_a_suite_counts_its_subsets_from_whole_and_partial_results(catalogue):
     ("change", "reason"),
     [
         ({"data": {"audio": "a", "labels": "edited"}}, "other labels"),
-        ({"protocol": {"conventions": "sound"}}, "other conventions"),
+        ({"protocol": {"conventions": "default"}}, "other conventions"),
     ],
 )
 def test_results_of_another_setup_are_not_ranked_with_the_rest(catalogue, change, reason):

@@ -3,35 +3,40 @@
 import time
 import warnings
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
 from earmark.results.record import Cell, pack_outcomes
-from earmark.specs.protocol import ProtocolSettings
-from earmark.task_types.embedding.plan import plan
-from earmark.task_types.embedding.protocol import Labelled, Paired, Problem, Search
+from earmark.specs.catalogue import read_task
+from earmark.task_types.embedding.protocol import Rules
+from earmark.task_types.labelled.problem import Labelled
+from earmark.task_types.pair import Paired
+from earmark.task_types.search.problem import Search
+
+
+def load(task, subsets=()):
+    return task.load(subsets)
 
 
 @dataclass
 class Case:
     type: str
-    problem: Problem
+    problem: object
     vectors: np.ndarray
     settings: dict = field(default_factory=dict)
     similarity: str = "cosine"
 
-    def plan(self, conventions="sound", metric=None):
-        settings = ProtocolSettings(**self.settings)
-        return plan(
-            self.type,
-            self.problem,
-            settings,
-            conventions=conventions,
-            metric=metric,
-            similarity=self.similarity,
-        )
+    def task(self, conventions="default", metric=None):
+        keys = {"type": self.type, "data": {"path": "."}, "protocol": self.settings}
+        return read_task(Path("Case.yaml"), keys | {"conventions": conventions, "metric": metric})
 
-    def score(self, conventions="sound", metric=None):
+    def plan(self, conventions="default", metric=None):
+        task = self.task(conventions, metric)
+        rules = Rules(task.protocol, task.main_metric, conventions == "mteb", self.similarity)
+        return task.plan(self.problem, rules)
+
+    def score(self, conventions="default", metric=None):
         planned = self.plan(conventions, metric)
         return planned.score({role: self.vectors[rows] for role, rows in planned.needs.items()})
 
@@ -173,7 +178,7 @@ _TASKS = {
 
 
 def _attributes(case):
-    settings = ProtocolSettings(**case.settings)
+    settings = case.task().protocol
     if case.type == "clustering":
         return {"n_clusters": settings.repeats}
     if isinstance(case.problem, Labelled):
@@ -181,12 +186,12 @@ def _attributes(case):
         return {
             "samples_per_label": settings.examples_per_class,
             "n_experiments": settings.repeats,
-            "max_eval_samples": settings.max_test_rows,
+            "max_eval_samples": getattr(settings, "max_test_rows", None),
             "is_cross_validation": crossed,
             "n_splits": settings.folds or 5,
             "train_split": "test" if crossed else "train",
         }
-    return {"skip_first_result": settings.skip_first_result}
+    return {"skip_first_result": getattr(settings, "skip_first_result", False)}
 
 
 def _dataset(task, case):

@@ -14,6 +14,7 @@ COMMANDS = {
     "list": "show the tasks, models or suites",
     "new": "write the YAML for your own data or encoder",
     "check": "test an encoder for the usual faults",
+    "embed": "write the vectors of a task's clips to a file",
     "compare": "compare two runs or two models, with paired intervals",
     "report": "write a leaderboard as HTML, Markdown, CSV or LaTeX",
     "analyze": "correlate tasks, select a suite, or regress LLMs on their encoders",

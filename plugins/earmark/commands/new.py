@@ -5,21 +5,19 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import get_args
 
 from earmark.commands.drafts.draft import Draft
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.specs.catalogue import Catalogue, read_task
-from earmark.specs.protocol import EmbeddingType
-from earmark.specs.task import EmbeddingSpec
+from earmark.specs.task import TASK_TYPES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     task = kinds.add_parser("task", help="from a folder of audio or a manifest")
     task.add_argument("path", help="a folder, or a CSV, TSV, JSONL or Parquet file")
-    task.add_argument("--type", choices=get_args(EmbeddingType), help="default: what the columns suggest")
+    task.add_argument("--type", choices=list(TASK_TYPES), help="default: what the columns suggest")
     task.add_argument("--label", metavar="COLUMN", help="the column of labels")
     model = kinds.add_parser("model", help="from Python source or a Hugging Face folder")
     model.add_argument("path", help="encoder.py, encoder.py:Name, or a folder with a config.json")
@@ -34,16 +32,16 @@ def run(args: Namespace) -> int:
 
 def _new_task(args: Namespace) -> int:
     from earmark.commands.drafts.task import draft_task
-    from earmark.task_types.embedding.loading import load
+    from earmark.task_types.embedding.task import EmbeddingTask
 
     path = _existing(args.path)
     draft = _blank("task", args.name, path.parent if path.stem.lower() == "metadata" else path)
     draft_task(draft, path, args.type, args.label)
     _write("task", draft)
     task = read_task(draft.file)
-    assert isinstance(task, EmbeddingSpec)
+    assert isinstance(task, EmbeddingTask)
     try:
-        data = load(task)
+        data = task.load()
     except EarmarkError as error:
         print(f"It cannot run until this is mended, in the data or in that file:\n{error}", file=sys.stderr)
         return 1

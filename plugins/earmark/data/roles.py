@@ -4,7 +4,7 @@ from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
 from earmark.specs.task import Columns
 
-# In order of preference.
+# In order of preference. Any other role is usually played by the column of its own name.
 USUAL = {
     "audio": (
         *("file_name", "audio", "filename", "file", "path", "file_path", "filepath", "audio_path"),
@@ -16,6 +16,8 @@ USUAL = {
     "candidates": ("candidates",),
     "split": ("split",),
     "fold": ("fold",),
+    "group": (),
+    "subset": (),
 }
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -27,14 +29,14 @@ SPLITS = {
 def names(columns: Columns, role: str) -> tuple[str, ...]:
     """The name that the task gives for a role, or else the usual ones that play no other."""
     given: dict[str, str | None] = dict(columns)
-    if name := given[role]:
+    if name := given.get(role):
         return (name,)
-    return tuple(name for name in USUAL.get(role, ()) if name not in given.values())
+    return tuple(name for name in USUAL.get(role, (role,)) if name not in given.values())
 
 
 def optional(columns: Columns, table: Table, role: str) -> str | None:
     """The column for a role. One that the task names must be there."""
-    if given := getattr(columns, role):
+    if given := getattr(columns, role, None):
         try:
             table[given]
         except EarmarkError as error:
@@ -46,7 +48,7 @@ def required(columns: Columns, table: Table, role: str) -> str:
     if column := optional(columns, table, role):
         return column
     raise EarmarkError(
-        f"No column has a usual name for `{role}`, such as {USUAL[role][0]!r}. Name it with "
+        f"No column has a usual name for `{role}`, such as {(USUAL.get(role) or [role])[0]!r}. Name it with "
         f"`columns: {{{role}: ...}}`. The columns are: {some(table.names, 20)}."
     )
 

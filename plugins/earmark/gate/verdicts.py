@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from earmark.errors import GateError, printable
-from earmark.results.comparison import ROUNDING, Comparison, Shift, Units, compare
-from earmark.results.record import Result
+from earmark.results.comparison import ROUNDING, Comparison, Shift, compare
+from earmark.results.record import Result, Units
 
 DEFAULT_TOLERANCE = 0.01
 SHOWN = 5

@@ -12,8 +12,8 @@ from earmark.files import digest_json
 from earmark.leaderboard import borda
 from earmark.results.record import Result
 from earmark.specs.catalogue import Catalogue
-from earmark.specs.recognition import TASK_TYPES
 from earmark.specs.suite import SuiteSpec
+from earmark.specs.task import TASK_TYPES
 
 ALL_TASKS = "all tasks"
 HEADLINE_SUITE = "maeb"
@@ -73,7 +73,7 @@ class Leaderboard:
     @property
     def types(self) -> list[str]:
         present = dict.fromkeys(kind.type for kind in self.tasks.values())
-        return [name for name in TASK_TYPES | present if name in present]
+        return [name for name in {**dict.fromkeys(TASK_TYPES), **present} if name in present]
 
     @property
     def results(self) -> list[Result]:

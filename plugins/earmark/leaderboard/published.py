@@ -14,7 +14,6 @@ from earmark.errors import EarmarkError, some
 from earmark.results.record import Cell, Cost, Result
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.protocol import main_metric
 from earmark.specs.task import EmbeddingSpec
 
 META = "model_meta.json"
@@ -112,7 +111,7 @@ def _priority(result: Result, spec: ModelSpec | None) -> tuple[object, ...]:
 def _result(
     stored: dict[str, Any], task: EmbeddingSpec, meta: dict[str, Any], spec: ModelSpec | None
 ) -> Result | None:
-    metric = main_metric(task.type, task.conventions, task.metric)
+    metric = task.main_metric
     entries = {(subset, split): entry for subset, split, entry in _entries(stored, metric)}
     subsets = list(task.subsets or dict.fromkeys(subset for subset, _ in entries))
     splits = list(task.splits or dict.fromkeys(split for _, split in entries))

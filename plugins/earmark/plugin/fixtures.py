@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from contextlib import closing
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import pytest
 
 from earmark.encoders import devices
 from earmark.plugin.collection import TaskFile
-from earmark.plugin.progress import PROGRESS
+from earmark.plugin.item import context
 from earmark.plugin.settings import SETTINGS
 from earmark.plugin.workers import worker_slot
 from earmark.specs.case import Case
@@ -17,7 +18,7 @@ from earmark.specs.model import ModelSpec
 from earmark.specs.task import TaskSpec
 
 if TYPE_CHECKING:
-    from earmark.run.loaded import Resident
+    from earmark.run.loaded import LoadedModel, LoadedTasks
 
 
 @pytest.fixture
@@ -40,26 +41,35 @@ def earmark_device(pytestconfig: pytest.Config) -> str:
 
 @pytest.fixture
 def earmark_data(
-    earmark_task: TaskSpec, request: pytest.FixtureRequest, _earmark_resident: "Resident"
+    earmark_task: TaskSpec, request: pytest.FixtureRequest, _earmark_tasks: "LoadedTasks"
 ) -> Any:
     """The task's rows, checked. Their audio is decoded when a vector is missing."""
     node = request.node.parent
-    return _earmark_resident.data(earmark_task, node.task.subsets if isinstance(node, TaskFile) else ())
+    subsets = node.task.subsets if isinstance(node, TaskFile) else ()
+    return _earmark_tasks.get(earmark_task, subsets, context(request.config))
 
 
 @pytest.fixture
-def earmark_encoder(earmark_model: ModelSpec, earmark_device: str, _earmark_resident: "Resident") -> Any:
+def earmark_encoder(
+    earmark_model: ModelSpec, earmark_device: str, pytestconfig: pytest.Config, _earmark_model: "LoadedModel"
+) -> Any:
     """The model behind its vector cache. An override may return any object with `embed_audio`."""
-    return _earmark_resident.encoder(earmark_model, earmark_device)
+    return _earmark_model.get(earmark_model, context(pytestconfig, earmark_model, earmark_device))
 
 
 @pytest.fixture(scope="session")
-def _earmark_resident(pytestconfig: pytest.Config) -> Iterator["Resident"]:
-    from earmark.run.loaded import Resident
+def _earmark_tasks() -> "LoadedTasks":
+    from earmark.run.loaded import LoadedTasks
 
-    resident = Resident(pytestconfig.stash[SETTINGS], pytestconfig.stash[PROGRESS].say)
-    yield resident
-    resident.evict()
+    return LoadedTasks(watch=False)
+
+
+@pytest.fixture(scope="session")
+def _earmark_model() -> Iterator["LoadedModel"]:
+    from earmark.run.loaded import LoadedModel
+
+    with closing(LoadedModel()) as loaded:
+        yield loaded
 
 
 def overrides(config: pytest.Config) -> ModuleType:

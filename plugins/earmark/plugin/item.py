@@ -1,8 +1,10 @@
 """The test function behind every item. Heavy modules are imported when it runs, never at collection."""
 
+from base64 import b64encode
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
@@ -12,13 +14,10 @@ from earmark.plugin.settings import SETTINGS
 from earmark.results.record import variant_label
 from earmark.specs.case import Case, ItemKey
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.task import EmbeddingSpec, TaskSpec
-from earmark.task_types.reasoning.specs import ReasoningTask
+from earmark.specs.task import TaskSpec
+from earmark.task_types.context import Context
 
-if TYPE_CHECKING:
-    from earmark.run.runner import Evaluation
-
-FOR_REPORT = pytest.StashKey[dict[str, str | int | None]]()
+FOR_REPORT = pytest.StashKey[dict[str, object]]()
 """The result and what goes with it, as built-in types: xdist can send nothing else."""
 
 
@@ -31,56 +30,57 @@ def test_task(
     earmark_data: Any,
     earmark_encoder: Any,
 ) -> None:
-    from earmark.gate import verdicts as gate
-    from earmark.run.provenance import stamp
+    from earmark.encoders.encoder import Encoder
+    from earmark.gate import verdicts
+    from earmark.run.runner import run
 
     settings, key = request.config.stash[SETTINGS], earmark_case.key
     record_command = settings.record_command(request.node.nodeid)
     baseline = None
     if settings.gate:
-        label = variant_label(key.task, key.condition, getattr(earmark_data, "only", ()))
+        label = variant_label(key.task, key.condition, earmark_data.only)
         baseline = settings.gate.get(key.model, label)
         if baseline is None:
-            raise gate.NoBaselineError(key, record_command)
+            raise verdicts.NoBaselineError(key, record_command)
 
+    run_context = context(request.config, earmark_model, earmark_device)
+    encoder = earmark_encoder if isinstance(earmark_model, EncoderSpec) else None
+    if isinstance(earmark_model, EncoderSpec) and not isinstance(encoder, Encoder):
+        encoder = Encoder(earmark_model, None, earmark_device, settings.precision, earmark_encoder)
     with request.config.stash[PROGRESS].showing(str(key)):
-        if isinstance(earmark_task, ReasoningTask):
-            from earmark.plugin.reasoning_item import answer
-
-            evaluation = answer(
-                request, earmark_case, earmark_task, earmark_data, earmark_model, earmark_device
-            )
-        else:
-            assert isinstance(earmark_task, EmbeddingSpec) and isinstance(earmark_model, EncoderSpec)
-            encoder = request.getfixturevalue("_earmark_resident").adopt(
-                earmark_encoder, earmark_model, earmark_device
-            )
-            evaluation = _embed(request, earmark_case, earmark_task, earmark_data, encoder)
-    result = stamp(evaluation.result, earmark_case, earmark_device)
+        case = replace(earmark_case, task=earmark_task, model=earmark_model)
+        finished = run(case, earmark_data, encoder, run_context)
+    # A fixture may have renamed the model, but the item's result is stored under the item's name.
+    result = finished.result.model_copy(update={"model": key.model})
     request.node.stash[FOR_REPORT] = {
         "result": result.model_dump_json(),
-        "replies": evaluation.replies,
-        "computed": evaluation.computed,
-        "reused": evaluation.reused,
+        "files": {suffix: b64encode(content).decode() for suffix, content in finished.files().items()},
+        "computed": finished.work.computed,
+        "reused": finished.work.reused,
     }
     request.node.user_properties.append((result.metric, result.score))
 
     if baseline:
-        tolerances = (settings.tolerance, earmark_task.tolerance, gate.DEFAULT_TOLERANCE)
+        tolerances = (settings.tolerance, earmark_task.tolerance, verdicts.DEFAULT_TOLERANCE)
         tolerance = next(value for value in tolerances if value is not None)
-        gate.check_baseline(baseline, result, evaluation.units, tolerance, record_command)
+        verdicts.check_baseline(baseline, result, finished.units, tolerance, record_command)
     if earmark_case.condition is None:  # A floor is set for clean audio.
-        gate.check_floor(result, earmark_task.min_score)
+        verdicts.check_floor(result, earmark_task.min_score)
 
 
-def _embed(
-    request: pytest.FixtureRequest, case: Case, task: EmbeddingSpec, data: Any, encoder: Any
-) -> "Evaluation":
-    from earmark.run.runner import evaluate
-
-    stash = request.config.stash
-    return evaluate(
-        task, data, encoder, case.condition, case.readout, stash[PROGRESS].update, stash[SETTINGS].country
+def context(config: pytest.Config, model: ModelSpec | None = None, device: str = "cpu") -> Context:
+    """Gathers the settings of this pytest run for one model."""
+    settings, progress = config.stash[SETTINGS], config.stash[PROGRESS]
+    return Context(
+        cache=settings.cache,
+        device=device,
+        precision=settings.precision or (model.precision if model else "float32"),
+        allow_remote=settings.allow_remote,
+        announce=progress.say,
+        progress=progress.update,
+        country=settings.country,
+        run_id=settings.run_id,
+        uses_baseline=settings.uses_baseline,
     )
 
 

@@ -8,8 +8,7 @@ import pytest
 from earmark.plugin.filters import Filter
 from earmark.specs.case import ItemKey
 from earmark.specs.catalogue import Catalogue
-from earmark.specs.recognition import TASK_TYPES
-from earmark.specs.task import Domain
+from earmark.specs.task import TASK_TYPES, Domain
 
 
 class Named(NamedTuple):

@@ -1,6 +1,7 @@
 """The controller's side of a run: prints the plan, saves results as they arrive, and prints the ranking."""
 
 import shutil
+from base64 import b64decode
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -8,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from earmark.errors import EarmarkError, WriteError, some
-from earmark.files import write_atomically
 from earmark.plugin import summary
 from earmark.plugin.collection import Collection, key_of
 from earmark.plugin.download_limit import refuse_large_download
@@ -106,7 +106,7 @@ class Recorder:
             result = Result.model_validate_json(attached["result"])
             self.results.append(result)
             self.reuse.add(result, attached["computed"], attached["reused"])
-            self._save(result, attached["replies"], report)
+            self._save(result, attached["files"], report)
         elif report.failed:
             if not attached.get("disk_fault"):  # On a disk in trouble, the mark must do.
                 self.settings.results.retire(key.model, self._label(key))
@@ -116,12 +116,10 @@ class Recorder:
             if isinstance(report.longrepr, tuple):
                 self.skips.add(report.longrepr[2])
 
-    def _save(self, result: Result, replies: str | None, report: pytest.TestReport) -> None:
+    def _save(self, result: Result, files: dict[str, str], report: pytest.TestReport) -> None:
         store, baseline = self.settings.results, self.settings.recording
         try:
-            if replies:
-                write_atomically(store.path(result.model, result.label).with_suffix(".jsonl"), replies)
-            store.save(result)
+            store.save(result, {suffix: b64decode(content) for suffix, content in files.items()})
             if baseline and report.passed:
                 before = None
                 with suppress(EarmarkError):  # A damaged file is simply replaced.

@@ -6,16 +6,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from earmark.results.intervals import paired
-from earmark.results.record import Interval, Result, by_group
+from earmark.results.record import Interval, Result, Units, by_group
 
 ROUNDING = 1e-6  # Baselines keep six decimals.
-
-
-class Units(NamedTuple):
-    """The clips, queries or pairs behind one cell's outcomes."""
-
-    names: Sequence[str]
-    groups: Sequence[str]
 
 
 class Shift(NamedTuple):
@@ -55,7 +48,7 @@ class Comparison:
 
 
 def compare(before: Result, after: Result, units: Sequence[Units] = ()) -> Comparison:
-    """Results don't store the names of clips. A run knows them, and passes them as `units`."""
+    """Pairs two results. Clips are named only if `units` gives their names, which results do not store."""
     if reasons := list(obstacles(before, after)):
         return Comparison(before, after, reasons)
     subsets: list[Shift] = []

@@ -1,12 +1,17 @@
 """The result of one task and one model, as it is stored."""
 
-from collections.abc import Iterable
-from typing import Annotated, Literal
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-FORMAT = 1
+from earmark.files import digest_json
+
+FORMAT = 2
 VALUES_PER_LINE = 20
+DIGEST_LENGTH = 12
+USUAL_SECONDS = 30.0
+"""How much of a large file its digest covers, so that models with different limits stay comparable."""
 
 Score = Annotated[float, Field(allow_inf_nan=False)]
 Interval = tuple[float, float]
@@ -30,10 +35,19 @@ class Cell(Stored):
     folds: tuple[float, ...] = ()
     """The score of each fold, when each has one draw."""
     outcomes: dict[str, list[str]] = {}
-    """By class, each unit's share in the score, in row order. Lines of numbers keep a diff short."""
+    """The number that each clip, query or pair scored, by class. Lines of numbers keep a diff short."""
+    digests: dict[str, list[str]] = {}
+    """A short digest of each unit's content, laid out like `outcomes`. Format 1 had none."""
 
     def values(self) -> dict[str, list[float]]:
         return {group: list(map(float, " ".join(lines).split())) for group, lines in self.outcomes.items()}
+
+
+class Units(NamedTuple):
+    """The clips, queries or pairs behind one cell's outcomes."""
+
+    names: Sequence[str]
+    groups: Sequence[str]
 
 
 def by_group(groups: Iterable[str]) -> dict[str, list[int]]:
@@ -45,7 +59,14 @@ def by_group(groups: Iterable[str]) -> dict[str, list[int]]:
 
 
 def pack_outcomes(groups: Iterable[str], values: Iterable[float]) -> dict[str, list[str]]:
-    words = [f"{round(value, 3) + 0.0:g}" for value in values]
+    return _pack(groups, [f"{round(value, 3) + 0.0:g}" for value in values])
+
+
+def pack_digests(groups: Iterable[str], contents: Iterable[object]) -> dict[str, list[str]]:
+    return _pack(groups, [digest_json(content)[:DIGEST_LENGTH] for content in contents])
+
+
+def _pack(groups: Iterable[str], words: Sequence[str]) -> dict[str, list[str]]:
     return {
         group: [
             " ".join(words[position] for position in positions[start : start + VALUES_PER_LINE])
@@ -98,7 +119,7 @@ class Cost(Stored):
 
 
 class Result(Stored):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     task: str
     model: str
     type: str

@@ -1,6 +1,7 @@
 """A folder of results: `<model>/<task>.json`."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -9,10 +10,12 @@ from pydantic import ValidationError
 
 from earmark.errors import EarmarkError
 from earmark.files import digest_json, write_atomically
+from earmark.results.migrations import migrate
 from earmark.results.record import FORMAT, Result
-from earmark.specs.protocol import MAIN_METRICS, ProtocolSettings
+from earmark.specs.task import TASK_TYPES, EmbeddingSpec
 
 MAX_NAME = 150
+PREDICTIONS, REPLIES = ".parquet", ".jsonl"
 
 
 def read_result(file: Path) -> Result:
@@ -21,8 +24,10 @@ def read_result(file: Path) -> Result:
         version = stored.get("format") if isinstance(stored, dict) else None
         if version is None:
             raise EarmarkError(f"{file} is not a result that earmark measured.")
-        if version != FORMAT:
-            raise EarmarkError(f"{file} has format {version}; this earmark reads {FORMAT}. Upgrade earmark.")
+        if (stored := migrate(stored))["format"] != FORMAT:
+            raise EarmarkError(
+                f"{file} has format {version}; this earmark reads up to {FORMAT}. Upgrade earmark."
+            )
         return _with_defaults(Result.model_validate(stored))
     except ValidationError as error:
         fault = error.errors()[0]
@@ -35,9 +40,13 @@ def read_result(file: Path) -> Result:
 
 def _with_defaults(result: Result) -> Result:
     """A protocol setting that earmark gained after a result was stored counts as its default."""
-    if result.origin == "published" or result.setup.protocol.get("type") not in MAIN_METRICS:
+    cls = TASK_TYPES.get(result.type) if "type" in result.setup.protocol else None
+    if cls is None or not issubclass(cls, EmbeddingSpec) or cls.model_fields["protocol"].is_required():
         return result
-    protocol = ProtocolSettings().model_dump(mode="json") | result.setup.protocol
+    protocol = (
+        cls.model_fields["protocol"].get_default(call_default_factory=True).model_dump(mode="json")
+        | result.setup.protocol
+    )
     return result.model_copy(update={"setup": result.setup.model_copy(update={"protocol": protocol})})
 
 
@@ -52,11 +61,15 @@ class Store:
             variant = digest_json(variant)
         return self.folder / model / f"{task}{plus}{variant}.json"
 
-    def save(self, result: Result) -> None:
+    def save(self, result: Result, beside: Mapping[str, bytes] | None = None) -> None:
+        """Writes a result, after the files that go `beside` it, which are given by their suffix."""
         path = self.path(result.model, result.label)
+        for suffix, content in (beside or {}).items():
+            write_atomically(path.with_suffix(suffix), content)
         text = json.dumps(result.model_dump(mode="json", exclude_none=True), indent=1, ensure_ascii=False)
         write_atomically(path, text + "\n")
-        _stale(path).unlink(missing_ok=True)
+        for old in (_stale(path), path.with_suffix(f"{PREDICTIONS}.stale")):
+            old.unlink(missing_ok=True)
 
     def get(self, model: str, label: str) -> Result | None:
         path = self.path(model, label)
@@ -80,6 +93,7 @@ class Store:
         path = self.path(model, label)
         with suppress(OSError):
             path.replace(_stale(path))
+            path.with_suffix(PREDICTIONS).replace(path.with_suffix(f"{PREDICTIONS}.stale"))
 
     def files(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("[!.]*/[!.]*.json") if not _stale(path).exists())

@@ -8,15 +8,20 @@ from typing import Any, Self
 import psutil
 
 from earmark.results.record import Cost
+from earmark.task_types.contract import Work
 
 SAMPLE_SECONDS = 0.05
 
 
 class Meter:
-    def __init__(self, device: str, country: str | None = None) -> None:
-        """With a `country`, as an ISO 3166 code of three letters, energy and emissions are tracked too."""
-        self._gpu = device if device.startswith("cuda") else None
-        self._tracker = _offline_tracker(country) if country else None
+    def __init__(self, device: str, country: str | None = None, *, local: bool = True) -> None:
+        """With a `country`, as an ISO 3166 code of three letters, energy and emissions are tracked too.
+
+        A model that is not `local` gets only its time: this process says nothing about a server.
+        """
+        self._local = local
+        self._gpu = device if local and device.startswith("cuda") else None
+        self._tracker = _offline_tracker(country) if local and country else None
         self._finished = threading.Event()
         self._sampler = threading.Thread(target=self._sample, daemon=True)
         self._peak_bytes = 0
@@ -44,13 +49,15 @@ class Meter:
             if self._finished.wait(SAMPLE_SECONDS):
                 return
 
-    def cost(self, encoded: int, inputs: int, encode_seconds: float, audio_seconds: float) -> Cost:
-        """Vectors from the cache say nothing about a model, so they earn it no speed, memory or energy."""
+    def cost(self, work: Work) -> Cost:
+        """Sums up the item. Speed, memory and energy are left out if all its vectors came from the cache."""
+        inputs, encoded, encode_seconds, audio_seconds = work[:4]
         figures: dict[str, Any] = {}
         if encoded:
             figures["encode_seconds"] = round(encode_seconds, 3)
             figures["audio_seconds"] = round(audio_seconds, 3)
             figures["real_time_factor"] = encode_seconds / audio_seconds if audio_seconds else None
+        if encoded and self._local:
             figures["peak_memory_mb"] = round(self._peak_bytes / 1e6)
         if encoded and self._gpu:
             figures["peak_gpu_memory_mb"] = round(

@@ -1,72 +1,108 @@
-"""What one process keeps between items: the one model in use, and the tasks' tables."""
+"""Keeps loaded tasks, and the one model in use, from one item to the next."""
 
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from earmark.encoders.encoder import Encoder
 from earmark.errors import EarmarkError, UnreachableError
-from earmark.plugin.settings import Settings
+from earmark.files import visible_files
+from earmark.specs.base import Record
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.task import EmbeddingSpec, TaskSpec
-from earmark.task_types.embedding.loading import TaskData, load
-from earmark.task_types.reasoning.specs import ReasoningTask
+from earmark.specs.task import TaskSpec
+from earmark.task_types.context import Context
+from earmark.task_types.contract import TaskData, as_task
 
 MAX_ROWS = 500_000
 
 
-class Resident:
-    def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
-        self._settings = settings
-        self._say = say
-        self._encoder: Encoder | None = None
-        self._tables: dict[str, Any] = {}
-        self._rows = 0
+class _Kept(NamedTuple):
+    data: TaskData | EarmarkError
+    stamps: object
 
-    def data(self, task: TaskSpec, subsets: tuple[str, ...]) -> Any:
-        key = repr(task)  # Not its name: a fixture may have changed it.
-        if (data := self._tables.get(key)) is None:
-            try:
-                data = self._load(task, subsets)
-            except UnreachableError as error:  # Every other model would wait for the same failure.
-                data = error
-            except EarmarkError as error:
-                data = EarmarkError(f"{task.name}: {error}")
-            rows = sum(len(part.inputs) for part in data.parts) if isinstance(data, TaskData) else 0
-            if self._rows + rows <= MAX_ROWS:
-                self._tables[key] = data
-                self._rows += rows
-        if isinstance(data, EarmarkError):
-            raise data
-        return data
 
-    def _load(self, task: TaskSpec, subsets: tuple[str, ...]) -> Any:
-        data: Any
-        if isinstance(task, EmbeddingSpec):
-            data = load(task, subsets)
-        else:
-            from earmark.task_types.reasoning import run
+class LoadedTasks:
+    def __init__(self, *, watch: bool) -> None:
+        """With `watch`, a task is loaded again if its files have changed, or if it failed last time."""
+        self._watch = watch
+        self._kept: dict[str, _Kept] = {}
 
-            assert isinstance(task, ReasoningTask)
-            data = run.load(task, self._settings.cache)
+    def get(self, task: TaskSpec, subsets: Sequence[str], context: Context) -> TaskData:
+        key = repr((task, tuple(subsets)))  # Not its name: a fixture may have changed it.
+        kept = self._kept.get(key)
+        if kept is None or (self._watch and not _is_current(kept, task)):
+            self._kept.pop(key, None)
+            kept = self._load(task, subsets, context)
+            # Each model goes through the tasks in the same order, so the first ones are those to keep.
+            while self._kept and sum(_rows(it) for it in self._kept.values()) > MAX_ROWS:
+                self._kept.popitem()
+            self._kept[key] = kept
+        if isinstance(kept.data, EarmarkError):
+            raise kept.data
+        return kept.data
+
+    def _load(self, task: TaskSpec, subsets: Sequence[str], context: Context) -> _Kept:
+        before = self._watch and _stamps(_named_files(task))
+        try:
+            data = as_task(task).load(subsets, context)
+        except UnreachableError as error:  # Every other model would wait for the same failure.
+            return _Kept(error, None)
+        except EarmarkError as error:
+            return _Kept(EarmarkError(f"{task.name}: {error}"), None)
         for note in data.notes:
-            self._say(f"{task.name}: {note}")
-        return data
+            context.announce(f"{task.name}: {note}")
+        return _Kept(data, self._watch and (before, _stamps(data.files())))
 
-    def encoder(self, spec: ModelSpec, device: str) -> Encoder | None:
-        if self._encoder is None or (self._encoder.spec, self._encoder.device) != (spec, device):
-            self.evict(make_room=True)
+
+def _rows(kept: _Kept) -> int:
+    return len(kept.data) if isinstance(kept.data, TaskData) else 0
+
+
+def _is_current(kept: _Kept, task: TaskSpec) -> bool:
+    data = kept.data
+    return isinstance(data, TaskData) and kept.stamps == (_stamps(_named_files(task)), _stamps(data.files()))
+
+
+def _named_files(value: object) -> Iterator[Path]:
+    """Yields the files that a task's keys name, and those in the folders that they name."""
+    match value:
+        case Path():
+            yield from visible_files(value) if value.is_dir() else [value]
+        case Record():
+            yield from _named_files([it for key, it in value if key not in ("file", "audio_folder")])
+        case list() | tuple():
+            for item in value:
+                yield from _named_files(item)
+
+
+def _stamps(files: Iterable[Path]) -> int:
+    """Hashes what any write to one of the files changes."""
+
+    def stamp(file: Path) -> object:
+        with suppress(OSError):
+            status = file.stat()
+            return file, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return file
+
+    return hash(tuple(map(stamp, files)))
+
+
+class LoadedModel:
+    """Holds one encoder, and lets go of it before the next is made."""
+
+    def __init__(self) -> None:
+        self._encoder: Encoder | None = None
+
+    def get(self, spec: ModelSpec, context: Context) -> Encoder | None:
+        if self._encoder is None or (self._encoder.spec, self._encoder.device) != (spec, context.device):
+            self.close(make_room=True)
             if isinstance(spec, EncoderSpec):
-                self._encoder = Encoder(spec, self._settings.caching, device, self._settings.precision)
+                self._encoder = Encoder(spec, context.caching, context.device, context.precision)
         return self._encoder
 
-    def adopt(self, model: object, spec: EncoderSpec, device: str) -> Encoder:
-        """Whatever the `earmark_encoder` fixture gave, as an encoder."""
-        if isinstance(model, Encoder):
-            return model
-        return Encoder(spec, None, device, self._settings.precision, model)
-
-    def evict(self, *, make_room: bool = False) -> None:
+    def close(self, *, make_room: bool = False) -> None:
         if self._encoder:
             for name in ("last_exc", "last_value", "last_traceback"):  # Where pytest keeps the last failure.
                 vars(sys).pop(name, None)

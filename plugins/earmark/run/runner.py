@@ -1,180 +1,91 @@
-"""Scores one model on one task: plans the protocol, embeds the rows that it needs, and records the result."""
+"""Scores one model on one task, of any type. This is the one place where a result is put together."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
-import xxhash
+import pyarrow as pa
 
 from earmark.arrays import Vectors
-from earmark.audio.clips import Input
-from earmark.audio.conditions import degrade
-from earmark.audio.damage import DamagedClipsError, find_damaged
-from earmark.encoders.encoder import Encoder, Usage
+from earmark.audio import conditions
+from earmark.encoders.encoder import Encoder
+from earmark.encoders.pipeline.process import preserved_state
 from earmark.encoders.prompt import Prompt
-from earmark.files import digest_json
-from earmark.results.comparison import Units
+from earmark.errors import EarmarkError
+from earmark.results import store
 from earmark.results.intervals import interval
-from earmark.results.record import Cell, Result, Setup, pack_outcomes
+from earmark.results.predictions import as_parquet, as_table
+from earmark.results.record import Degradation, Result, Units
 from earmark.run.cost import Meter
-from earmark.specs.conditions import Condition
-from earmark.specs.task import EmbeddingSpec
-from earmark.task_types.embedding.loading import TaskData
-from earmark.task_types.embedding.plan import plan
-from earmark.task_types.embedding.protocol import Part, Plan, Role, Scores
-
-# What each field of a problem is called when it makes two results not comparable.
-ASPECTS = {
-    **dict.fromkeys(["labels", "same"], "labels"),
-    **dict.fromkeys(["test", "train", "folds", "groups"], "splits"),
-    **dict.fromkeys(["relevance", "candidates", "query_ids", "document_ids"], "judgements"),
-    **dict.fromkeys(["first", "second", "queries", "documents"], "rows"),
-}
-USUAL_SECONDS = 30.0
-
-Progress = Callable[[str, int, int], None]
+from earmark.run.provenance import provenance
+from earmark.specs.case import Case
+from earmark.task_types.context import Context
+from earmark.task_types.contract import Model, TaskData, Work, as_task
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Finished:
+    """A result, and what goes with it but is not stored in it."""
+
     result: Result
-    units: list[Units]
-    reused: int = 0
-    """How many vectors or replies came from earlier runs."""
-    computed: int = 0
-    """How many were encoded or asked for anew."""
-    replies: str | None = None
-    """A reasoning model's replies as JSON lines, to be saved beside the result."""
+    units: Sequence[Units]
+    predictions: pa.Table
+    replies: str | None
+    work: Work
+
+    def files(self) -> dict[str, bytes]:
+        """The files to save beside the result, by suffix."""
+        replies = {store.REPLIES: self.replies.encode()} if self.replies else {}
+        return {store.PREDICTIONS: as_parquet(self.predictions), **replies}
 
 
-def evaluate(
-    task: EmbeddingSpec,
-    data: TaskData,
-    encoder: Encoder,
-    condition: Condition | None = None,
-    readout: str | None = None,
-    progress: Progress = lambda what, done, total: None,
-    country: str | None = None,
-) -> Evaluation:
-    spec = encoder.spec
-    usage = Usage()
-    cells, units = [], []
-    with Meter(encoder.device, country) as meter:
-        planner = partial(plan, conventions=task.conventions, metric=task.metric, similarity=spec.similarity)
-        plans = [planner(task.type, part.problem, task.protocol) for part in data.parts]
-        inputs = [_inputs(part, planned, condition) for part, planned in zip(data.parts, plans, strict=True)]
-        waiting = [(rows, _prompt(task, role)) for roles in inputs for role, rows in roles.items()]
-        encoder.spot_check(waiting)
-        for number, (part, planned, roles) in enumerate(zip(data.parts, plans, inputs, strict=True), 1):
-            place = f"{part.subset} ({number}/{len(plans)}) " if len(plans) > 1 else ""
-            vectors: dict[Role, Vectors] = {}
-            for role, rows in roles.items():
-                del waiting[0]
-                try:
-                    whole = encoder.embed(rows, _prompt(task, role), usage, partial(progress, place + role))
-                except DamagedClipsError as error:
-                    clips = (source.audio for later, _ in waiting for source in later if source.audio)
-                    more = find_damaged(clips, encoder.seconds_read)
-                    raise DamagedClipsError([*error.messages, *more]) from None
-                vectors[role] = whole if readout is None else _readout(whole, spec.readouts, readout)
-            scores = planned.score(vectors)
-            cells.append(_cell(task, part, scores))
-            units.append(Units([part.inputs[row].name for row in scores.rows], list(scores.groups)))
-        digests = _digests(data.parts, plans, max(encoder.seconds_read or math.inf, USUAL_SECONDS))
-        beyond = digests.pop("beyond")
-        setup = Setup(
-            data=digests,
-            beyond=None if beyond == digests["audio"] else beyond,
-            protocol={
-                "type": task.type,
-                "conventions": task.conventions,
-                "metric": scores.metric,
-                **task.protocol.model_dump(mode="json"),
-                **({"prompt": task.prompt} if task.prompt else {}),
-            },
-            precision=encoder.precision,
-        )
+def run(case: Case, data: TaskData, encoder: Encoder | None, context: Context) -> Finished:
+    task, condition = as_task(case.task), case.condition
+    context = replace(context, condition=condition)
+    with preserved_state(), Meter(context.device, context.country, local=task.runs_here(case.model)) as meter:
+        measured = task.measure(data, Model(case.model, encoder, case.readout), context)
+    cells, setup = measured.cells, measured.setup
+    if condition:
+        setup = setup.model_copy(update={"data": {**setup.data, "condition": conditions.digest(condition)}})
     shared = [name for name in cells[0].metrics if all(name in cell.metrics for cell in cells)]
     result = Result(
         task=task.name,
-        model=spec.name,
+        model=case.key.model,
         type=task.type,
-        metric=scores.metric,
+        metric=measured.metric,
         score=fmean(cell.score for cell in cells),
-        interval=interval(cells),
+        interval=interval(cells) if len(cells) > 1 else cells[0].interval,
         metrics={name: fmean(cell.metrics[name] for cell in cells) for name in shared},
         audio_only=task.needs == {"audio"},
+        domain=task.domain,
+        condition=condition and Degradation.model_validate(condition, from_attributes=True),
         only=data.only,
-        counts={"inputs": len(usage.inputs), "clips_cut": len(usage.cut)},
+        counts=dict(measured.counts),
         setup=setup,
+        breakdowns=measured.breakdowns,
         cells=tuple(cells),
-        cost=meter.cost(usage.encoded, len(usage.inputs), usage.encode_seconds, usage.audio_seconds),
-        provenance={"dataset_revision": task.data.revision, "similarity": spec.similarity},
+        cost=meter.cost(measured.work),
+        provenance=provenance(case, measured.provenance, context.device),
     )
-    return Evaluation(result, units, reused=len(usage.reused), computed=usage.encoded)
+    return Finished(result, measured.units, as_table(measured.predictions), measured.replies, measured.work)
 
 
-def _prompt(task: EmbeddingSpec, role: Role) -> Prompt:
-    side = role if role in ("query", "document") and task.type != "zeroshot" else None
-    return Prompt(task.prompt, task.type, side)
-
-
-def _inputs(part: Part, planned: Plan, condition: Condition | None) -> dict[Role, list[Input]]:
-    """A condition degrades what is evaluated: the test clips, else the queries, else the documents."""
-    inputs = {role: [part.inputs[row] for row in rows] for role, rows in planned.needs.items()}
-    roles: tuple[Role, ...] = ("test", "query", "document")
-    heard = next((role for role in roles if any(source.audio for source in inputs.get(role, ()))), None)
-    if condition and heard:
-        inputs[heard] = [replace(it, audio=it.audio and degrade(it.audio, condition)) for it in inputs[heard]]
-    return inputs
-
-
-def _readout(vectors: Vectors, readouts: tuple[str, ...], readout: str) -> Vectors:
-    return np.ascontiguousarray(np.split(vectors, len(readouts), axis=1)[readouts.index(readout)])
-
-
-def _cell(task: EmbeddingSpec, part: Part, scores: Scores) -> Cell:
-    cell = Cell(
-        subset=part.subset,
-        split=part.split,
-        languages=task.subsets.get(part.subset) or task.languages,
-        score=scores.score,
-        metrics=scores.metrics,
-        repeats=scores.repeats,
-        folds=scores.folds,
-        outcomes=pack_outcomes(scores.groups, scores.values.tolist()),
+def embed(case: Case, data: TaskData, encoder: Encoder, context: Context) -> tuple[Vectors, pa.Table]:
+    """Embeds every input of a task, and returns the vectors with their rows."""
+    inputs, prompts, rows = as_task(case.task).listing(data, encoder.spec)
+    if "text" not in encoder.spec.abilities and any(source.text is not None for source in inputs):
+        raise EarmarkError(f"{case.task.name} has texts, and {case.model.name} embeds only audio.")
+    positions: dict[Prompt, list[int]] = {}
+    for position, prompt in enumerate(prompts):
+        positions.setdefault(prompt, []).append(position)
+    requests = [([inputs[at] for at in each], prompt) for prompt, each in positions.items()]
+    with preserved_state():
+        encoder.spot_check(requests)
+        blocks = [encoder.embed(*each, progress=partial(context.progress, "inputs")) for each in requests]
+    vectors = (
+        blocks[0] if len(blocks) == 1 else np.concatenate(blocks)[np.argsort([*chain(*positions.values())])]
     )
-    return cell.model_copy(update={"interval": interval([cell])})
-
-
-def _digests(parts: list[Part], plans: list[Plan], seconds: float) -> dict[str, str]:
-    """The data by aspect, so that a comparison can say which one changed."""
-    hashes: dict[str, xxhash.xxh3_64] = {}
-
-    def add(aspect: str, value: object) -> None:
-        hashes.setdefault(aspect, xxhash.xxh3_64()).update(digest_json(_plain(value)).encode())
-
-    for part, planned in zip(parts, plans, strict=True):
-        add("subsets", [part.subset, part.split])
-        for field in fields(part.problem):
-            if field.name in ASPECTS:
-                add(ASPECTS[field.name], getattr(part.problem, field.name))
-        used = [part.inputs[row] for row in np.unique(np.concatenate(list(planned.needs.values())))]
-        for aspect, limit in (("audio", USUAL_SECONDS), ("beyond", None if seconds == math.inf else seconds)):
-            add(aspect, [source.audio.digest(limit) for source in used if source.audio])
-        if texts := [source.text for source in used if source.text is not None]:
-            add("texts", texts)
-    return {aspect: hashes[aspect].hexdigest() for aspect in sorted(hashes)}
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):  # The queries of a class share one list of judgements.
-        distinct = {id(item): item for item in value.values()}
-        digests = {address: digest_json(item) for address, item in distinct.items()}
-        return {key: digests[id(item)] for key, item in value.items()}
-    return value
+    return Model(case.model, encoder, case.readout).read_out(vectors), as_table(rows)

@@ -44,15 +44,18 @@ class Case:
         return ItemKey(self.task.name, model, self.condition.name if self.condition else None)
 
 
-def cases(task: TaskSpec, models: Iterable[ModelSpec], suites: Sequence[SuiteSpec]) -> Iterator[Case]:
-    """The task with every model that can do it, plain and under each condition of its own or its suites."""
-    needs, names = task.needs, tuple(suite.name for suite in suites)
+def variants(task: TaskSpec, model: ModelSpec, suites: Sequence[SuiteSpec]) -> tuple[Condition, ...]:
+    """Lists the conditions and controls that a task or its suites put a model under."""
     declared = [*(it for suite in suites for it in suite.conditions), *task.conditions]
-    conditions = tuple({it.name: it for it in declared}.values())
     controls = tuple(control for suite in suites for control in suite.controls)
+    return task.variants(model, tuple({it.name: it for it in declared}.values()), controls)
+
+
+def cases(task: TaskSpec, models: Iterable[ModelSpec], suites: Sequence[SuiteSpec]) -> Iterator[Case]:
+    """Pairs a task with every model that can do it, plain and in each variant."""
+    needs, names = task.needs, tuple(suite.name for suite in suites)
     for model in models:
         if needs <= model.abilities and (not task.models or model.name in task.models):
-            variants = task.variants(model, conditions, controls)
             for readout in (isinstance(model, EncoderSpec) and model.readouts) or (None,):
-                for condition in (None, *variants):
+                for condition in (None, *variants(task, model, suites)):
                     yield Case(task, model, readout, condition, names)

@@ -9,26 +9,29 @@ from earmark.errors import EarmarkError, suggest
 from earmark.specs.base import Spec
 from earmark.specs.model import ADAPTERS, ModelSpec
 from earmark.specs.project import find_project
-from earmark.specs.reader import Document, S, read
-from earmark.specs.recognition import TASK_TYPES, is_ours, yaml_files
+from earmark.specs.reader import Document, S
+from earmark.specs.recognition import is_ours, yaml_files
 from earmark.specs.suite import SuiteSpec
-from earmark.specs.task import TaskSpec
+from earmark.specs.task import TASK_TYPES, TaskSpec
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the files inside the package; a checkout has them at its root.
 BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parents[1]
 
 
-def read_task(file: Path) -> TaskSpec:
-    return read(file, lambda document: document.pick("type", TASK_TYPES))
+def read_task(file: Path, keys: Mapping[str, Any] | None = None) -> TaskSpec:
+    """Reads `file`, or takes `keys` for what it holds."""
+    document = Document(file, keys)
+    return document.validate(document.pick("type", TASK_TYPES), TASK_TYPES)
 
 
-def read_model(file: Path) -> ModelSpec:
-    return read(file, lambda document: document.pick("adapter", ADAPTERS))
+def read_model(file: Path, keys: Mapping[str, Any] | None = None) -> ModelSpec:
+    document = Document(file, keys)
+    return document.validate(document.pick("adapter", ADAPTERS))
 
 
 def read_suite(file: Path) -> SuiteSpec:
-    return read(file, lambda _: SuiteSpec)
+    return Document(file).validate(SuiteSpec)
 
 
 def _by_name(files: Iterable[Path]) -> dict[str, Path]:
@@ -71,11 +74,14 @@ class SpecFolder(Mapping[str, S], Generic[S]):
         """The file's path from `tasks/`, `models/` or `suites/` on."""
         return self.files[name].relative_to(self._project if name in self.own else BUILTIN).as_posix()
 
-    def named(self, name: str) -> S:
-        """Look up a name that a user typed."""
+    def file(self, name: str) -> Path:
+        """Looks up a name that a user typed."""
         if name not in self:
             raise EarmarkError(f"There is no {self.kind} {name!r}.{suggest(name, self)}")
-        return self[name]
+        return self.files[name]
+
+    def named(self, name: str) -> S:
+        return self[self.file(name).stem]
 
 
 class Catalogue:

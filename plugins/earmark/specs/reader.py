@@ -1,7 +1,7 @@
 """Reads a YAML file into a spec. Each fault names its file, line and key."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from earmark.specs.base import Plain, Spec
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # With aliases expanded.
 MAX_DEPTH = 32
+NAME = re.compile(r"\w[\w.-]*")
 
 S = TypeVar("S", bound=Spec)
 Location = tuple[str | int, ...]
@@ -22,15 +23,19 @@ Location = tuple[str | int, ...]
 
 class SpecError(EarmarkError):
     def __init__(self, file: Path, line: int, message: str) -> None:
-        super().__init__(f"{file}:{line}: {message}")
+        super().__init__(f"{file}:{line}: {message}" if line else f"{file.stem}: {message}")
 
 
 class Document:
     """A YAML mapping as plain data, with the line of each key."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, keys: Mapping[str, Any] | None = None) -> None:
+        """Reads `file`, unless the `keys` that it would hold are given."""
         self.file = file
-        self.lines: dict[Location, int] = {(): 1}
+        self.lines: dict[Location, int] = {(): 1} if keys is None else dict.fromkeys(_locations(keys), 0)
+        self.data: dict[str, Any] = self._parse(file) if keys is None else dict(keys)
+
+    def _parse(self, file: Path) -> Any:
         try:
             if file.stat().st_size > MAX_BYTES:
                 raise SpecError(file, 1, f"the file is over the limit of {MAX_BYTES:,} bytes.")
@@ -48,7 +53,7 @@ class Document:
             raise SpecError(file, 1, "not text that YAML allows. Save the file as UTF-8.") from error
         if not isinstance(root, yaml.MappingNode):
             raise SpecError(file, 1, "expected `key: value` lines.")
-        self.data: dict[str, Any] = self._read(root, ())
+        return self._read(root, ())
 
     def _refuse_deep_nesting(self, source: bytes) -> None:
         """libyaml's composer recurses on the C stack, so look at the events first."""
@@ -103,28 +108,50 @@ class Document:
             raise self.fault([key], f"{value!r} is not known.{suggest(value, classes)} {choices}")
         return classes[value]
 
-    def validate(self, cls: type[S]) -> S:
+    def validate(self, cls: type[S], others: Mapping[str, type[S]] | None = None) -> S:
+        """`others` are the types to look in for a key that `cls` lacks."""
         for key in ("name", "file"):
             if key in self.data:
                 raise self.fault([key], "unknown key. The name is that of the YAML file.")
-        if not re.fullmatch(r"\w[\w.-]*", self.file.stem):
+        if not NAME.fullmatch(self.file.stem):
             raise self.fault([], "name the file with letters, digits, _, . and -, so that -k can select it.")
         try:
             return cls.model_validate(
                 {**self.data, "name": self.file.stem, "file": self.file}, context={"file": self.file}
             )
         except ValidationError as error:
-            faults = (str(self.fault(fault["loc"], _explain(fault, cls))) for fault in error.errors()[:10])
+            faults = (
+                str(self.fault(fault["loc"], self._misplaced(fault, others or {}) or _explain(fault, cls)))
+                for fault in error.errors()[:10]
+            )
             raise EarmarkError("\n".join(dict.fromkeys(faults))) from None
+
+    def _misplaced(self, fault: ErrorDetails, others: Mapping[str, type[S]]) -> str | None:
+        if fault["type"] != "extra_forbidden":
+            return None
+        owners = ", ".join(name for name, cls in others.items() if fault["loc"][-1] in _known(cls, fault))
+        return owners and f"a {self.data['type']} task has no use for this. It is for: {owners}."
+
+
+def _locations(value: object, at: Location = ()) -> Iterator[Location]:
+    yield at
+    if isinstance(value, Mapping | list | tuple) and len(at) < MAX_DEPTH:
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _locations(item, (*at, key))
+
+
+def _known(cls: type[Spec], fault: ErrorDetails) -> set[str]:
+    """The keys that `cls` allows where the fault is."""
+    schema = cls.model_json_schema()
+    return set(_keys(schema, fault["loc"][:-1], schema.get("$defs", {})))
 
 
 def _explain(fault: ErrorDetails, cls: type[Spec]) -> str:
     context = fault.get("ctx", {})
     match fault["type"]:
         case "extra_forbidden":
-            key, schema = str(fault["loc"][-1]), cls.model_json_schema()
-            known = set(_keys(schema, fault["loc"][:-1], schema.get("$defs", {})))
-            return f"unknown key.{suggest(key, known - {key})}"
+            key = str(fault["loc"][-1])
+            return f"unknown key.{suggest(key, _known(cls, fault) - {key})}"
         case "missing":
             return f"{fault['loc'][-1]}: required."
         case "value_error":
@@ -148,8 +175,3 @@ def _keys(schema: dict[str, Any], location: Location, records: dict[str, Any]) -
     for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), schema.get("items")):
         if inner:
             yield from _keys(inner, location, records)
-
-
-def read(file: Path, choose: Callable[[Document], type[S]]) -> S:
-    document = Document(file)
-    return document.validate(choose(document))

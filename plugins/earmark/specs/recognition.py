@@ -5,24 +5,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import get_args
 
 from earmark.errors import EarmarkError, suggest
 from earmark.specs.base import Spec
 from earmark.specs.model import ADAPTERS
-from earmark.specs.protocol import EmbeddingType
 from earmark.specs.reader import MAX_BYTES, Document
 from earmark.specs.suite import SuiteSpec
-from earmark.specs.task import EmbeddingSpec, TaskSpec
-from earmark.task_types.reasoning.specs import ReasoningTask
-
-TASK_TYPES: dict[str, type[TaskSpec]] = {
-    **dict.fromkeys(get_args(EmbeddingType), EmbeddingSpec),
-    "reasoning": ReasoningTask,
-}
+from earmark.specs.task import TASK_TYPES
 
 _CLASSES: dict[str, Mapping[str, type[Spec]]] = {
-    "task": dict(TASK_TYPES),
+    "task": TASK_TYPES,
     "model": ADAPTERS,
     "suite": {"": SuiteSpec},
 }

@@ -8,8 +8,8 @@ from pydantic_core import core_schema
 
 from earmark.specs.base import Spec
 from earmark.specs.model import ADAPTERS
-from earmark.specs.recognition import TASK_TYPES
 from earmark.specs.suite import SuiteSpec
+from earmark.specs.task import TASK_TYPES
 
 
 class _AsWritten(GenerateJsonSchema):

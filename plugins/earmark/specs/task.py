@@ -1,15 +1,15 @@
 """A task's YAML file."""
 
-from operator import attrgetter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from earmark.errors import suggest
 from earmark.specs.base import LocalPath, Names, OneOrMore, Record, Spec
 from earmark.specs.conditions import Condition, Conditions, Controls
 from earmark.specs.faults import fault
 from earmark.specs.model import ModelSpec
-from earmark.specs.protocol import Conventions, EmbeddingType, ProtocolSettings, main_metric
+from earmark.specs.registry import Registry
 from earmark.specs.steps import Step
 
 Modality = Literal["audio", "text"]
@@ -24,6 +24,15 @@ class Size(Record):
 
 class TaskSpec(Spec):
     """What every task has, whatever its type."""
+
+    HEADING: ClassVar[str] = ""
+    """Heads the type's column in narrow tables. By default, the start of its name does."""
+    METRICS: ClassVar[tuple[str, ...]]
+    """The metrics that can be the main score, the usual one first."""
+    RANKED: ClassVar[bool] = True
+    """Whether results count in the Borda ranking."""
+    CACHES: ClassVar[str] = "Vectors"
+    """What a run keeps for the next one."""
 
     type: str
     suites: Names = ()
@@ -89,34 +98,14 @@ class Columns(Record):
     """The column that plays each role. Columns with the usual names need not be listed."""
 
     audio: str | None = None
-    audio2: str | None = None
-    """The second clip of a pair, or the clip that a query should find."""
     label: str | None = None
-    text: str | None = None
-    candidates: str | None = None
-    """Reranking: the files or texts that this row's query ranks."""
     split: str | None = None
-    fold: str | None = None
-    group: str | None = None
-    """Rows with one value, such as a speaker, stay on one side of every fold."""
     subset: str | None = None
     """Each value is scored on its own, and the scores are averaged."""
 
 
-_SEARCHES = ("retrieval", "reranking")
-_PROBES = ("classification", "multilabel")
-# Keys that any other type would have to ignore.
-_ONLY_FOR = {
-    ("query",): (*_SEARCHES, "zeroshot"),
-    ("document",): (*_SEARCHES, "zeroshot"),
-    ("template",): ("zeroshot",),
-    ("separator",): ("multilabel", "reranking"),
-    ("columns", "audio2"): ("pair", *_SEARCHES),
-    ("columns", "text"): _SEARCHES,
-    ("columns", "candidates"): ("reranking",),
-    ("columns", "fold"): _PROBES,
-    ("columns", "group"): _PROBES,
-}
+class Settings(Record):
+    """The keys under `protocol:`. A type that has any declares them in a subclass."""
 
 
 def _without_languages(value: Any) -> Any:
@@ -134,9 +123,11 @@ Subsets = Annotated[
 
 
 class EmbeddingSpec(TaskSpec):
-    """A task that is scored from vectors."""
+    """The keys of every task that is scored from vectors."""
 
-    type: EmbeddingType
+    PROBED: ClassVar[bool] = False
+    """Whether the protocol fits something on labelled clips before it scores others."""
+
     data: Data
     columns: Columns = Columns()
     splits: Names = ()
@@ -145,85 +136,65 @@ class EmbeddingSpec(TaskSpec):
     subsets: Subsets = Field(default={})
     """The subsets to score: a list, or each with its languages."""
     steps: tuple[Step, ...] = ()
-    query: Modalities | None = None
-    """What retrieval and reranking embed for a query. By default, audio."""
-    document: Modalities | None = None
-    """What they embed for a document. By default, audio."""
-    template: str | None = None
-    """Zero-shot: the text for each class, such as "This is the sound of {label}"."""
-    separator: str | None = Field(None, min_length=1)
-    """What stands between several labels or candidates in one cell."""
     prompt: str | None = None
     """The instruction for models that take one."""
     metric: str | None = None
     """The main score, when it is not the protocol's usual one."""
-    conventions: Conventions = "sound"
-    protocol: ProtocolSettings = ProtocolSettings()
-
-    @property
-    def sides(self) -> tuple[tuple[Modality, ...], tuple[Modality, ...]]:
-        """What is embedded for a query, and for a document."""
-        return self.query or ("audio",), self.document or ("text" if self.type == "zeroshot" else "audio",)
+    conventions: Literal["default", "mteb"] = "default"
+    protocol: Settings = Settings()
 
     @property
     def needs(self) -> frozenset[str]:
-        return frozenset({"audio"}).union(*self.sides)
+        return frozenset({"audio"})
 
     @property
-    def learns(self) -> bool:
-        """Whether the protocol fits something on a training split."""
-        return self.type in _PROBES and not self.protocol.folds
-
-    @property
-    def has_fold_column(self) -> bool:
-        """Whether the task names a column of folds."""
-        return self.columns.fold is not None
-
-    @property
-    def clip_roles(self) -> tuple[str, ...]:
-        """The roles, beside `audio`, whose cells name one clip."""
-        return ("audio2",)
-
-    @property
-    def clip_list_roles(self) -> dict[str, str | None]:
-        """The roles whose cells list several clips, each with its separator."""
-        return (
-            {"candidates": self.separator} if self.type == "reranking" and self.sides[1] == ("audio",) else {}
-        )
-
-    @property
-    def shares_resampled_clips(self) -> bool:
-        """Whether a clip that several rows name is still one input after a `resample` step."""
-        return self.type != "pair"
+    def main_metric(self) -> str:
+        return self.metric or self.METRICS[0]
 
     @property
     def as_published(self) -> bool:
         """Whether the data is taken as mteb takes it, since published scores rest on its faults too."""
         return self.data.hub is not None and self.conventions == "mteb"
 
+    @property
+    def cross_validates(self) -> bool:
+        """Whether the task asks for a number of folds, and so uses no training split."""
+        return False
+
+    @property
+    def learns(self) -> bool:
+        """Whether the training split is used, if there is one."""
+        return self.PROBED and not self.cross_validates
+
+    @property
+    def has_fold_column(self) -> bool:
+        return False
+
+    @property
+    def clip_roles(self) -> tuple[str, ...]:
+        """The roles, beside `audio`, whose cells name one clip."""
+        return ()
+
+    @property
+    def clip_list_roles(self) -> dict[str, str | None]:
+        """The roles whose cells list several clips, each with its separator."""
+        return {}
+
+    @property
+    def shares_resampled_clips(self) -> bool:
+        """Whether a clip that several rows name is still one input after a `resample` step."""
+        return True
+
+    @classmethod
+    def metric_choices(cls) -> str:
+        return ", ".join(cls.METRICS)
+
     @model_validator(mode="after")
-    def _keys_agree(self) -> Self:
-        for key, types in _ONLY_FOR.items():
-            if self.type not in types and attrgetter(".".join(key))(self) is not None:
-                raise fault(f"a {self.type} task has no use for this. It is for: {', '.join(types)}.", *key)
-        try:
-            main_metric(self.type, self.conventions, self.metric)
-        except ValueError as error:
-            raise fault(str(error), "metric") from None
-        query, document = self.sides
-        if "audio" not in query + document:
-            raise fault("the query or the document must be audio.", "document")
-        if self.type == "zeroshot" and self.sides != (("audio",), ("text",)):
-            raise fault("a zeroshot task has `query: audio` and `document: text`.", "type")
-        if self.template is not None and "{label}" not in self.template:
-            raise fault("must hold {label}, which stands for each class.", "template")
-        if self.data.path:
-            self._check_local_keys()
+    def _has_the_metric(self) -> Self:
+        if self.main_metric not in self.METRICS:
+            hint = f"{suggest(self.main_metric, self.METRICS)} Choose from {self.metric_choices()}."
+            raise fault(f"{self.metric!r} cannot be the main score of a {self.type} task.{hint}", "metric")
         return self
 
-    def _check_local_keys(self) -> None:
-        query, document = self.sides
-        if self.columns.text and "text" not in query + document:
-            raise fault("add `query: text` or `document: text` to say which side it is.", "columns", "text")
-        if self.columns.fold and self.protocol.folds and self.conventions == "sound":
-            raise fault("the column under `columns.fold` already sets the folds.", "protocol", "folds")
+
+TASK_TYPES = Registry("earmark.task_types", TaskSpec)

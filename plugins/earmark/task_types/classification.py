@@ -8,14 +8,25 @@ from numpy.typing import NDArray
 from earmark.arrays import Rows, Values, Vectors
 from earmark.errors import EarmarkError, some
 from earmark.task_types.embedding import class_metrics
-from earmark.task_types.embedding.protocol import SEED, Labelled, Plan, Role, Rules, Scores
+from earmark.task_types.embedding.class_metrics import Measured
+from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
 from earmark.task_types.labelled import fewshot
 from earmark.task_types.labelled.classes import Classes, scored_and_training
-from earmark.task_types.labelled.fewshot import Fit, Measured, Trial
+from earmark.task_types.labelled.fewshot import Fit, Trial
+from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import Split, make_splits
+from earmark.task_types.labelled.task import ProbeSettings, ProbeTask
 
 
-def plan(problem: Labelled, rules: Rules) -> Plan:
+class Classification(ProbeTask):
+    HEADING = "Clf"
+    METRICS = class_metrics.NAMES
+
+    def plan(self, problem: Labelled, rules: Rules[ProbeSettings]) -> Plan:
+        return _plan(problem, rules)
+
+
+def _plan(problem: Labelled, rules: Rules[ProbeSettings]) -> Plan:
     classes = Classes.of(problem, scored_and_training(problem))
     classes.require_two(problem.test, "scored")
     truth = classes.of_row[problem.test]
@@ -32,24 +43,26 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
         from earmark.task_types.labelled.probe import CORES, Probe
 
         sides = fewshot.sides(needs, vectors)
+        votes = np.zeros((len(truth), len(classes.names)), np.float32)
 
         def predict(fit: Fit) -> Values:
             known, numbers = np.unique(classes.of_row[fit.train], return_inverse=True)
             logits = Probe(*sides(fit), neutral=not rules.like_mteb).logits(numbers)
-            guessed = np.zeros((len(fit.test), len(classes.names)))
-            guessed[:, known] = (
+            predicted = np.zeros((len(fit.test), len(classes.names)))
+            predicted[:, known] = (
                 class_metrics.one_hot(logits.argmax(axis=1), len(known))
                 if rules.like_mteb
                 else class_metrics.best(logits)
             )
-            return guessed
+            return predicted
 
         def run(trial: Trial) -> Measured:
             actual = class_metrics.one_hot(truth[fewshot.positions(trial)], len(classes.names))
-            guessed = np.concatenate([predict(fit) for fit in trial])
-            measured = class_metrics.measure(actual, guessed, rules.metric)
+            predicted = np.concatenate([predict(fit) for fit in trial])
+            votes[fewshot.positions(trial)] += predicted
+            measured = class_metrics.measure(actual, predicted, rules.metric)
             if rules.like_mteb:
-                measured.metrics.update(_hard_ap(actual, guessed))
+                measured.metrics.update(_hard_ap(actual, predicted))
             return measured
 
         with CORES.one_thread():
@@ -59,12 +72,14 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
         # mteb's trials are the folds themselves.
         repeats = () if rules.like_mteb and folds else tuple(each.metrics[rules.metric] for each in measured)
         groups = classes.named(problem.test)
-        return Scores(rules.metric, mean.metrics, problem.test, groups, mean.values, repeats, folds)
+        majority = [classes.names[found] for found in votes.argmax(axis=1).tolist()]
+        columns = {"label": groups, "predicted": majority}
+        return Scores(rules.metric, mean.metrics, problem.test, groups, mean.values, columns, repeats, folds)
 
     return Plan(needs, score)
 
 
-def _trials(splits: list[Split], classes: Classes, rules: Rules) -> list[Trial]:
+def _trials(splits: list[Split], classes: Classes, rules: Rules[ProbeSettings]) -> list[Trial]:
     """Each repeat scores every clip once, with a fresh draw in each fold."""
     rng = np.random.default_rng(SEED)
     return [
@@ -73,7 +88,7 @@ def _trials(splits: list[Split], classes: Classes, rules: Rules) -> list[Trial]:
     ]
 
 
-def _mteb_trials(splits: list[Split], classes: Classes, rules: Rules) -> list[Trial]:
+def _mteb_trials(splits: list[Split], classes: Classes, rules: Rules[ProbeSettings]) -> list[Trial]:
     """One permutation, applied again for each fit. Folds get one fit each and the first fold's length."""
     shuffle = np.random.RandomState(SEED).permutation(len(splits[0].train))
     order = np.arange(len(shuffle))
@@ -84,7 +99,7 @@ def _mteb_trials(splits: list[Split], classes: Classes, rules: Rules) -> list[Tr
     return trials
 
 
-def _draw(rows: Rows, classes: Classes, rules: Rules) -> Rows:
+def _draw(rows: Rows, classes: Classes, rules: Rules[ProbeSettings]) -> Rows:
     """The first few of `rows` in each class, in their order."""
     found = classes.of_row[rows]
     by_class = np.argsort(found, kind="stable")
@@ -92,12 +107,12 @@ def _draw(rows: Rows, classes: Classes, rules: Rules) -> Rows:
     return rows[np.sort(by_class[place < rules.settings.examples_per_class])]
 
 
-def _hard_ap(truth: NDArray[np.bool_], guessed: Values) -> dict[str, float]:
+def _hard_ap(truth: NDArray[np.bool_], predicted: Values) -> dict[str, float]:
     """mteb's `ap` for two classes, which ranks clips by their predicted class alone."""
     present = np.flatnonzero(truth.any(axis=0))
     if len(present) != 2:
         return {}
-    positive, chosen = truth[:, present[1]], guessed[:, present[1]]
+    positive, chosen = truth[:, present[1]], predicted[:, present[1]]
     found = chosen @ positive
     recall = found / positive.sum()
     ap = float(recall * found / max(chosen.sum(), 1) + (1 - recall) * positive.mean())

@@ -1,16 +1,18 @@
-"""What a run tells the code that asks and judges."""
+"""The settings of a run, as a type of task sees them."""
 
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from earmark.encoders.cache.folders import Caching
+from earmark.files import default_cache
 from earmark.specs.conditions import Condition
 
 
 @dataclass(frozen=True)
 class Context:
-    cache: Path
+    cache: Path = field(default_factory=default_cache)
     device: str = "cpu"
     precision: str = "float32"
     allow_remote: bool = False
@@ -27,3 +29,7 @@ class Context:
     """The same in all processes of one run."""
     uses_baseline: bool = False
     """Whether the run is gated or recorded."""
+
+    @property
+    def caching(self) -> Caching:
+        return Caching(self.cache, self.run_id, exact_only=self.uses_baseline)

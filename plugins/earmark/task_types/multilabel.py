@@ -3,26 +3,76 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, PositiveInt
 
 from earmark.arrays import Rows, Values, Vectors
+from earmark.audio.clips import Input
+from earmark.data import cells, checks, roles
+from earmark.data.checks import Findings
+from earmark.data.lists import lists
 from earmark.data.stratify import iterative_subsample
-from earmark.data.tables import Label
+from earmark.data.tables import Label, Table
 from earmark.errors import EarmarkError, some
 from earmark.task_types.embedding import class_metrics
-from earmark.task_types.embedding.protocol import SEED, Labelled, Plan, Role, Rules, Scores
+from earmark.task_types.embedding.class_metrics import Measured
+from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
 from earmark.task_types.labelled import fewshot
-from earmark.task_types.labelled.fewshot import Fit, Measured, Trial
+from earmark.task_types.labelled.fewshot import Fit, Trial
+from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import held_out_training, make_splits
+from earmark.task_types.labelled.task import ProbeSettings, ProbeTask
 
 Tags = Sequence[tuple[Label, ...]]
 Flags = NDArray[np.bool_]
 
 
-def plan(problem: Labelled, rules: Rules) -> Plan:
+class MultilabelSettings(ProbeSettings):
+    max_test_rows: PositiveInt | None = None
+    """Cut the scored split to about this many rows."""
+
+
+class Multilabel(ProbeTask):
+    HEADING = "Mult"
+    METRICS = ("lrap", "accuracy", "f1", "hamming")
+    NOT_SETTINGS = ProbeTask.NOT_SETTINGS | {"separator"}
+
+    separator: str | None = Field(None, min_length=1)
+    """What stands between several labels in one cell."""
+    protocol: MultilabelSettings = MultilabelSettings()
+
+    def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
+        if (limit := self.protocol.max_test_rows) and len(table) > limit:
+            findings.notes.append(
+                f"`max_test_rows` keeps about {limit:,} of the {len(table):,} rows to score."
+            )
+        return super().problem(table, train, findings)
+
+    def labels(self, table: Table, findings: Findings) -> list[Any]:
+        """Reads a tuple of labels for each row."""
+        if self.as_published:
+            return list(map(tuple, super().labels(table, findings)))
+        column = roles.required(self.columns, table, "label")
+        listed = lists(table, column, self.separator)
+        rows = [[*filter(None, (cells.text(label).strip() for label in row or ()))] for row in listed]
+        spelled = cells.unified_forms(label for row in rows for label in row)
+        meaning = cells.typed(spelled.values())
+        checks.spellings(meaning, findings)
+        cells.refuse_gaps(table, column, (row for row, cell in enumerate(listed) if cell is None))
+        if set(meaning) == {"0", "1"} and min(map(len, rows)) > 2:
+            raise EarmarkError(
+                f"{column!r} holds a 0 or a 1 for every class. List each row's classes instead."
+            )
+        return [tuple(dict.fromkeys(meaning[spelled[label]] for label in row)) for row in rows]
+
+    def plan(self, problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
+        return _plan(problem, rules)
+
+
+def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
     tags = cast(Tags, problem.labels)
     if rules.like_mteb and held_out_training(problem, rules) is None:
         raise EarmarkError(
@@ -56,6 +106,7 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
         from earmark.task_types.labelled.probe import CORES, Probe, probabilities
 
         sides = fewshot.sides(needs, vectors)
+        votes = np.zeros(truth.shape, np.int16)
 
         def predict(fit: Fit) -> tuple[Vectors, Flags]:
             evidence, prior = Probe(*sides(fit), neutral=not rules.like_mteb).log_odds(present[fit.train])
@@ -63,9 +114,10 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
             return probabilities(evidence) if rules.like_mteb else evidence, evidence + prior > 0
 
         def run(trial: Trial) -> Measured:
-            scores, guessed = map(np.concatenate, zip(*map(predict, trial), strict=True))
+            scores, predicted = map(np.concatenate, zip(*map(predict, trial), strict=True))
             order = fewshot.positions(trial)
-            return _measure(truth[order], scores, guessed, ranked[order], rules.metric)
+            votes[order] += predicted
+            return _measure(truth[order], scores, predicted, ranked[order], rules.metric)
 
         with CORES.one_thread():
             measured = [run(trial) for trial in trials]
@@ -74,7 +126,11 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
         folds = fewshot.fold_means([mean.values[split.test][units[split.test]] for split in splits])
         groups = np.where(truth.any(axis=1), np.array(names)[rarest], "")[units].tolist()
         rows, values = problem.test[units], mean.values[units]
-        return Scores(rules.metric, mean.metrics, rows, groups, values, repeats, folds)
+        columns = {
+            name: [[names[column] for column in np.flatnonzero(row)] for row in flags[units]]
+            for name, flags in (("label", truth), ("predicted", 2 * votes > len(trials)))
+        }
+        return Scores(rules.metric, mean.metrics, rows, groups, values, columns, repeats, folds)
 
     return Plan(needs, score)
 
@@ -88,7 +144,7 @@ def _table(tags: Tags, labels: list[Label]) -> Flags:
     return table
 
 
-def _draw(rows: Rows, tags: Tags, present: Flags, rules: Rules) -> Rows:
+def _draw(rows: Rows, tags: Tags, present: Flags, rules: Rules[MultilabelSettings]) -> Rows:
     """Go through `rows`, keeping each that has a label of which too few were kept."""
     enough = rules.settings.examples_per_class
     counts: Counter[Label] = Counter()
@@ -118,13 +174,13 @@ def _refuse_unlearnable(trials: Sequence[Trial], present: Flags, names: list[str
                 )
 
 
-def _measure(truth: Flags, scores: Vectors, guessed: Flags, ranked: Flags, metric: str) -> Measured:
-    hits = truth & guessed
-    either = (truth | guessed).sum(axis=1)
+def _measure(truth: Flags, scores: Vectors, predicted: Flags, ranked: Flags, metric: str) -> Measured:
+    hits = truth & predicted
+    either = (truth | predicted).sum(axis=1)
     shares = {
         "lrap": _ranking_precision(truth, scores),
-        "accuracy": (truth == guessed).all(axis=1).astype(np.float64),
-        "f1": class_metrics.macro_shares(hits, 0.5 * truth + 0.5 * guessed),
+        "accuracy": (truth == predicted).all(axis=1).astype(np.float64),
+        "f1": class_metrics.macro_shares(hits, 0.5 * truth + 0.5 * predicted),
         "hamming": np.where(either > 0, class_metrics.ratio(hits.sum(axis=1), either), 1.0),
     }
     metrics = {name: float(values.mean()) for name, values in shares.items()}

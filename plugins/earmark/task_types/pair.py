@@ -1,20 +1,89 @@
 """Pair classification: whether pairs that belong together are the more similar ones."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.arrays import Values, Vectors
+from earmark.arrays import Rows, Values, Vectors
+from earmark.audio.clips import Input
+from earmark.data import cells, roles
+from earmark.data.checks import Findings
+from earmark.data.tables import Table
 from earmark.errors import EarmarkError
-from earmark.task_types.embedding.protocol import Paired, Plan, Role, Rules, Scores
+from earmark.specs.task import Columns, Settings
+from earmark.task_types.embedding.digests import aspect
+from earmark.task_types.embedding.parts import Part, Row, Unit
+from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.similarity import dots, squared_lengths, unit
+from earmark.task_types.embedding.task import EmbeddingTask
 
 BLOCK = 128
 """Pairs compared at once: few enough for their vectors to stay in the processor's cache."""
 
 
-def plan(problem: Paired, rules: Rules) -> Plan:
+@dataclass(frozen=True)
+class Paired:
+    first: Rows = field(metadata=aspect("rows"))
+    second: Rows = field(metadata=aspect("rows"))
+    same: NDArray[np.bool_] = field(metadata=aspect("labels"))
+    table: Table | None = field(default=None, compare=False)
+    """The data, with a row for each pair."""
+
+
+class PairColumns(Columns):
+    audio2: str | None = None
+    """The second clip of a pair."""
+
+
+class PairClassification(EmbeddingTask):
+    HEADING = "Pair"
+    METRICS = ("cosine_ap", "dot_ap", "euclidean_ap", "manhattan_ap", "similarity_ap", "max_ap")
+
+    columns: PairColumns = PairColumns()
+
+    @property
+    def main_metric(self) -> str:
+        return self.metric or ("max_ap" if self.conventions == "mteb" else "cosine_ap")
+
+    @property
+    def clip_roles(self) -> tuple[str, ...]:
+        return ("audio2",)
+
+    @property
+    def shares_resampled_clips(self) -> bool:
+        """The digests in stored results count a resampled clip once for each row."""
+        return False
+
+    def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Paired]:
+        with findings.stage():
+            with findings.gathering():
+                first = self.clips(table)
+            with findings.gathering():
+                second = self.clips(table, "audio2")
+            with findings.gathering():
+                same = cells.truths(table, roles.required(self.columns, table, "label"))
+        rows = {clip: row for row, clip in enumerate(dict.fromkeys(first + second))}
+        sides = (np.array([rows[clip] for clip in side], np.intp) for side in (first, second))
+        return [Input(clip.name, clip) for clip in rows], Paired(
+            next(sides), next(sides), np.array(same), table
+        )
+
+    def plan(self, problem: Paired, rules: Rules[Settings]) -> Plan:
+        return _plan(problem, rules)
+
+    def units(self, part: Part, scores: Scores) -> list[Unit]:
+        problem = part.problem
+        pairs = (
+            [part.inputs[row] for row in pair] for pair in zip(problem.first, problem.second, strict=True)
+        )
+        return [
+            Unit(f"{a.name} | {b.name}", (a, b), Row(problem.table, at)) for at, (a, b) in enumerate(pairs)
+        ]
+
+
+def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
     same = problem.same
     if same.all() or not same.any():
         raise EarmarkError(
@@ -37,15 +106,17 @@ def plan(problem: Paired, rules: Rules) -> Plan:
                 metrics[f"{name}_{measure}"] = value
                 metrics[f"max_{measure}"] = max(value, metrics.get(f"max_{measure}", 0.0))
         curves["max"] = max(curves.values(), key=lambda curve: curve.ap)
-        values = curves[rules.metric.removesuffix("_ap")].shares()
-        return Scores(
-            rules.metric, metrics, problem.first, np.where(same, "same", "different").tolist(), values
+        main = curves[rules.metric.removesuffix("_ap")]
+        labels, predicted = (
+            np.where(it, "same", "different").tolist() for it in (same, main.step <= main.best)
         )
+        columns = {"label": labels, "predicted": predicted, "similarity": main.scores.tolist()}
+        return Scores(rules.metric, metrics, problem.first, labels, main.shares(), columns)
 
     return Plan({"test": rows}, score)
 
 
-def _compare(first: Vectors, second: Vectors, rules: Rules) -> dict[str, Vectors]:
+def _compare(first: Vectors, second: Vectors, rules: Rules[Settings]) -> dict[str, Vectors]:
     """Five scores for each pair, higher when its clips are more alike."""
     directions = unit(first), unit(second)
     cosine, dot, difference = dots(*directions), dots(first, second), first - second
@@ -63,25 +134,25 @@ class _Curve:
     """What is accepted at each threshold, from the strictest down. Tied pairs pass together."""
 
     def __init__(self, scores: Vectors, same: NDArray[np.bool_]) -> None:
-        self.same = same
+        self.scores, self.same = scores, same
         _, self.step, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         self.gained = np.bincount(self.step, weights=same)
         self.accepted, self.right = sizes.cumsum(), self.gained.cumsum()
         self.precision = self.right / self.accepted
         self.ap = float((self.gained * self.precision).sum() / same.sum())
+        self.recall = self.right / self.right[-1]
+        self.f1 = 2 * self.precision * self.recall / np.where(self.right > 0, self.precision + self.recall, 1)
+        self.best = self.f1.argmax()
 
     def metrics(self) -> dict[str, float]:
-        positives = self.right[-1]
-        recall = self.right / positives
-        f1 = 2 * self.precision * recall / np.where(self.right > 0, self.precision + recall, 1)
-        best = f1.argmax()
+        positives, best = self.right[-1], self.best
         lead = max((2 * self.right - self.accepted).max(), 0)
         return {
             "ap": self.ap,
             "accuracy": float(1 - (positives - lead) / len(self.same)),
-            "f1": float(f1[best]),
+            "f1": float(self.f1[best]),
             "precision": float(self.precision[best]),
-            "recall": float(recall[best]),
+            "recall": float(self.recall[best]),
         }
 
     def shares(self) -> Values:

@@ -2,22 +2,56 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Self
 
 import numpy as np
+from pydantic import model_validator
 
-from earmark.arrays import Values, Vectors
+from earmark.arrays import Vectors
+from earmark.data.checks import Findings
+from earmark.data.tables import Table
 from earmark.errors import EarmarkError
+from earmark.specs.faults import fault
+from earmark.specs.task import Modalities, Settings
 from earmark.task_types.embedding import class_metrics
-from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores, Search
-from earmark.task_types.retrieval import joined, means, refuse_certainty
+from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.search import ranks
-from earmark.task_types.search.judgements import UNRANKED, Judged, judge
-from earmark.task_types.search.scoring import Standing, search
+from earmark.task_types.search.judgements import UNRANKED, Judged, judge, refuse_certainty
+from earmark.task_types.search.problem import Item, Search
+from earmark.task_types.search.scoring import Columns, Standing, search
+from earmark.task_types.search.task import SearchTask
 
 FROM_RANKS = ("accuracy", "hit_rate_at_3", "hit_rate_at_5")
 
 
-def plan(problem: Search, rules: Rules) -> Plan:
+class ZeroShot(SearchTask):
+    HEADING = "Zero"
+    METRICS = class_metrics.NAMES
+    NOT_SETTINGS = SearchTask.NOT_SETTINGS | {"template"}
+
+    document: Modalities = ("text",)
+    template: str = "{label}"
+    """The text for each class, such as "This is the sound of {label}"."""
+
+    @model_validator(mode="after")
+    def _has_prompts(self) -> Self:
+        if (self.query, self.document) != (("audio",), ("text",)):
+            raise fault("a zeroshot task has `query: audio` and `document: text`.", "type")
+        if "{label}" not in self.template:
+            raise fault("must hold {label}, which stands for each class.", "template")
+        return self
+
+    def items(self, table: Table, findings: Findings) -> tuple[list[Item], list[Item]]:
+        queries = [Item(clip, None) for clip in self.clips(table)]
+        class_names = self.class_names(table)
+        names = [class_names.get(label, str(label)) for label in self.labels(table, findings)]
+        return queries, [Item(None, self.template.replace("{label}", name), name) for name in names]
+
+    def plan(self, problem: Search, rules: Rules[Settings]) -> Plan:
+        return _plan(problem, rules)
+
+
+def _plan(problem: Search, rules: Rules[Settings]) -> Plan:
     judged = judge(problem, rules)
     if judged.candidates is not None:
         raise EarmarkError(
@@ -40,18 +74,23 @@ def plan(problem: Search, rules: Rules) -> Plan:
     groups = np.where(labelled, np.array(judged.document_ids)[right.argmax(axis=1)], "")
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        values = joined(search(judged, vectors, rules, partial(_rank, judged)))
-        guessed = values.pop("guessed")
+        values = search(judged, vectors, rules, partial(_rank, judged))
+        predicted = values.pop("predicted")
         # Of a clip's several right prompts, its class is the one that was chosen, or else the first.
-        truth = class_metrics.one_hot((right * (1 + guessed)).argmax(axis=1), right.shape[1])
-        measured = class_metrics.measure(truth[labelled], guessed[labelled], rules.metric)
+        truth = class_metrics.one_hot((right * (1 + predicted)).argmax(axis=1), right.shape[1])
+        measured = class_metrics.measure(truth[labelled], predicted[labelled], rules.metric)
         shares = values["accuracy"] if rules.metric == "accuracy" else measured.values
-        metrics = measured.metrics | means(values, rules)
-        return Scores(rules.metric, metrics, judged.rows[units], groups[units].tolist(), shares)
+        metrics = measured.metrics | ranks.means(values, rules)
+        names = np.array(judged.document_ids)
+        columns = {
+            "label": np.where(labelled, names[truth.argmax(axis=1)], "")[units].tolist(),
+            "predicted": names[predicted.argmax(axis=1)][units].tolist(),
+        }
+        return Scores(rules.metric, metrics, judged.rows[units], groups[units].tolist(), shares, columns)
 
     return Plan(judged.needs, score)
 
 
-def _rank(judged: Judged, block: range, standing: Standing) -> dict[str, Values]:
+def _rank(judged: Judged, block: range, standing: Standing) -> Columns:
     values = ranks.measure(judged, block, standing, skip_first=False)
-    return {name: values[name] for name in FROM_RANKS} | {"guessed": class_metrics.best(standing)}
+    return {name: values[name] for name in FROM_RANKS} | {"predicted": class_metrics.best(standing)}

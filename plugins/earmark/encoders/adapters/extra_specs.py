@@ -1,6 +1,6 @@
 """The keys of the adapters for audio language models and for models with packages of their own."""
 
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
@@ -9,7 +9,7 @@ from earmark.errors import suggest
 from earmark.specs.base import LocalPath, OneOrMore, Record
 from earmark.specs.faults import fault
 from earmark.specs.model import Checkpoint, EncoderSpec
-from earmark.specs.protocol import EmbeddingType
+from earmark.specs.task import TASK_TYPES
 
 AudioOnly = Annotated[tuple[Literal["audio"], ...], OneOrMore]
 
@@ -114,7 +114,7 @@ class SentenceTransformersSpec(ExtraSpec, CheckpointSpec):
     def _prompts_can_apply(self) -> Self:
         sides = ("query", "document")
         ranked = (f"{kind}-{side}" for kind in ("retrieval", "reranking") for side in sides)
-        known = [*sides, *get_args(EmbeddingType), *ranked]
+        known = [*sides, *TASK_TYPES, *ranked]
         for key in self.prompts or ():
             if key not in known:
                 hint = f"{suggest(key, known)} Choose from: {', '.join(known)}."

@@ -3,17 +3,45 @@
 from collections.abc import Mapping
 
 import numpy as np
+from pydantic import Field
 
 from earmark.arrays import Rows, Vectors
+from earmark.audio.clips import Input
+from earmark.data import checks
+from earmark.data.checks import Findings
+from earmark.data.tables import Table
 from earmark.errors import EarmarkError
-from earmark.task_types.embedding.protocol import SEED, Labelled, Plan, Role, Rules, Scores
+from earmark.specs.task import Settings
+from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
+from earmark.task_types.embedding.task import EmbeddingTask
 from earmark.task_types.labelled.classes import Classes
+from earmark.task_types.labelled.problem import Labelled, labelled
 
 MTEB_SAMPLE = 16_384
 MTEB_UNLABELLED = -1
 
 
-def plan(problem: Labelled, rules: Rules) -> Plan:
+class ClusteringSettings(Settings):
+    repeats: int = Field(10, ge=1, le=1000)
+    """How many runs of k-means are averaged."""
+
+
+class Clustering(EmbeddingTask):
+    HEADING = "Clus"
+    METRICS = ("v_measure",)
+
+    protocol: ClusteringSettings = ClusteringSettings()
+
+    def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
+        inputs, problem = labelled(self, table, None, findings)
+        checks.class_sizes(problem.class_sizes(problem.test), 2, "clips", findings)
+        return inputs, problem
+
+    def plan(self, problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
+        return _plan(problem, rules)
+
+
+def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
     rows = problem.test
     if rules.like_mteb:
         rows = rows[[problem.labels[row] != MTEB_UNLABELLED for row in rows.tolist()]]
@@ -45,12 +73,15 @@ def plan(problem: Labelled, rules: Rules) -> Plan:
         }
         influence = np.mean([agreement.influence(truth, clusters, count) for clusters in found], axis=0)
         values = metrics["v_measure"] + influence
-        return Scores(rules.metric, metrics, rows, classes.named(rows), values, tuple(v_measures.tolist()))
+        commonest = agreement.contingency(truth, found[0], count).argmax(axis=0)
+        labels, predicted = classes.named(rows), [classes.names[it] for it in commonest[found[0]].tolist()]
+        columns = {"label": labels, "predicted": predicted, "cluster": found[0].tolist()}
+        return Scores(rules.metric, metrics, rows, labels, values, columns, tuple(v_measures.tolist()))
 
     return Plan({"test": rows}, score)
 
 
-def _runs(size: int, rules: Rules) -> list[tuple[Rows, int]]:
+def _runs(size: int, rules: Rules[ClusteringSettings]) -> list[tuple[Rows, int]]:
     """The clips and seed of each run. mteb keeps one seed and draws the clips with replacement."""
     repeats = range(rules.settings.repeats)
     if not rules.like_mteb:

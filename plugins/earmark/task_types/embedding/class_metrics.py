@@ -1,19 +1,28 @@
 """Metrics of predicted classes, from counts.
 
-Truth and guesses are tables with a row for each clip and a column for each class.
+Truth and predicted are tables with a row for each clip and a column for each class.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.arrays import Rows, Values, Vectors
-from earmark.task_types.labelled.fewshot import Measured
 
 ClassMatrix = NDArray[np.bool_] | Values
+NAMES = ("accuracy", "f1", "precision", "recall")
+
+
+@dataclass(frozen=True)
+class Measured:
+    metrics: dict[str, float]
+    values: Values
+    """Each unit's share in the main metric."""
 
 
 def best(scores: Vectors | NDArray[np.int64]) -> Values:
-    """Each row's guess, shared evenly among the classes that tie for it."""
+    """Each row's prediction, shared evenly among the classes that tie for it."""
     top = scores == scores.max(axis=1, keepdims=True)
     return np.asarray(top / top.sum(axis=1, keepdims=True))
 
@@ -22,20 +31,20 @@ def one_hot(classes: Rows, count: int) -> NDArray[np.bool_]:
     return np.asarray(classes[:, None] == np.arange(count))
 
 
-def measure(truth: NDArray[np.bool_], guesses: ClassMatrix, metric: str) -> Measured:
-    """Accuracy, and F1, precision and recall over the classes that are true or guessed of some clip."""
-    hits = truth * guesses
-    right, actual, guessed = hits.sum(axis=0), truth.sum(axis=0), guesses.sum(axis=0)
-    seen = actual + guessed > 0
+def measure(truth: NDArray[np.bool_], predicted: ClassMatrix, metric: str) -> Measured:
+    """Accuracy, and F1, precision and recall over the classes that are true or chosen of some clip."""
+    hits = truth * predicted
+    right, actual, chosen = hits.sum(axis=0), truth.sum(axis=0), predicted.sum(axis=0)
+    seen = actual + chosen > 0
     metrics = {"accuracy": float(right.sum() / len(truth))}
     values = hits.sum(axis=1, dtype=np.float64)
-    # Each is a class's hits over a mix of how often it is true and how often it is guessed.
+    # Each is a class's hits over a mix of how often it is true and how often it is chosen.
     for name, mix in {"f1": 0.5, "precision": 0.0, "recall": 1.0}.items():
-        by_class = ratio(right, mix * actual + (1 - mix) * guessed)
+        by_class = ratio(right, mix * actual + (1 - mix) * chosen)
         metrics[name] = float(by_class[seen].mean())
         metrics[f"{name}_weighted"] = float(by_class @ actual / len(truth))
         if name == metric:
-            values = macro_shares(hits[:, seen], (mix * truth + (1 - mix) * guesses)[:, seen])
+            values = macro_shares(hits[:, seen], (mix * truth + (1 - mix) * predicted)[:, seen])
     return Measured(metrics, values)
 
 

@@ -1,42 +1,27 @@
-"""From a task's YAML to its checked problems. No model is needed for any of it."""
+"""Reads a task's tables, and chooses the subsets and splits to score. No model is needed for any of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from itertools import takewhile
 
-from earmark.audio.clips import Clip, Input
+from earmark.audio.clips import Clip
 from earmark.data import cells, checks, roles, steps
 from earmark.data.checks import Findings
-from earmark.data.local import reader as local
 from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
 from earmark.errors import EarmarkError, some, suggest
 from earmark.specs.task import EmbeddingSpec
-from earmark.task_types.embedding.protocol import Part, Problem
-from earmark.task_types.labelled.problem import labelled, paired
-from earmark.task_types.search.problem import search
 
 
-@dataclass(frozen=True)
-class TaskData:
-    parts: list[Part]
-    only: tuple[str, ...]
-    """The subsets that are here, or nothing when all of the task's are."""
-    notes: list[str]
-    """Findings that do not stop the task, and counts of what was left out."""
-    hours: float | None
+@contextmanager
+def naming_unreadable_files() -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise EarmarkError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def load(task: EmbeddingSpec, only: Sequence[str] = ()) -> TaskData:
-    findings = Findings(strict=task.conventions == "sound")
-    with findings.gathering():
-        try:
-            data = _load(task, only, findings)
-        except PermissionError as error:
-            raise EarmarkError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    findings.refuse()
-    return data
-
-
-def _load(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> TaskData:
+def read(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> tuple[Subsets, tuple[str, ...]]:
+    """Returns the subsets to score, and their names if they are not all of the task's."""
     if task.subsets:
         _refuse_unknown("subset", only, [*task.subsets])
     if task.data.hub:
@@ -44,6 +29,8 @@ def _load(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> TaskD
 
         subsets = hub.read(task, only)
     else:
+        from earmark.data.local import reader as local
+
         subsets = local.read(task, findings)
     if task.data.channel or task.as_published:
         for clip in _clips(subsets):
@@ -54,14 +41,7 @@ def _load(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> TaskD
     chosen = [subset for subset in every if not only or subset in only]
     for subset in subsets.keys() - every:
         findings.drop("Rows left out for not being in `subsets`", sum(map(_size, subsets[subset].values())))
-    parts = [part for subset in chosen for part in _parts(task, subset, subsets[subset], findings)]
-    whole = chosen == every
-    return TaskData(
-        parts=parts,
-        only=() if whole else tuple(chosen),
-        notes=findings.summary(),
-        hours=task.size.hours if whole else None,
-    )
+    return {subset: subsets[subset] for subset in chosen}, () if chosen == every else tuple(chosen)
 
 
 def _clips(subsets: Subsets) -> Iterator[Clip]:
@@ -70,7 +50,8 @@ def _clips(subsets: Subsets) -> Iterator[Clip]:
             for table in (data,) if isinstance(data, Table) else (data.queries, data.corpus):
                 for column in table.columns.values():
                     values = (it for cell in column for it in (cell if isinstance(cell, list) else (cell,)))
-                    yield from (value for value in values if isinstance(value, Clip))
+                    present = (value for value in values if value is not None)
+                    yield from takewhile(lambda value: isinstance(value, Clip), present)
 
 
 def _size(data: Table | Collection) -> int:
@@ -108,36 +89,34 @@ def _by_subset_column(task: EmbeddingSpec, subsets: Subsets, findings: Findings)
     }
 
 
-def _parts(task: EmbeddingSpec, subset: str, splits: Splits, findings: Findings) -> Iterator[Part]:
+def scored_splits(
+    task: EmbeddingSpec, subset: str, splits: Splits, findings: Findings
+) -> Iterator[tuple[str, Table | Collection, Table | None]]:
+    """Yields the name of each split to score, its data, and the table to learn from if there is one."""
+
     def spelled(name: str) -> str:
         return name if name in splits or task.data.hub else roles.split_name(name)
 
     train_split = spelled(task.train_split)
-    if "train_split" in task.model_fields_set and not task.protocol.folds:
+    if "train_split" in task.model_fields_set and not task.cross_validates:
         _refuse_unknown("split", [train_split], [*splits])
     if task.splits:
         _refuse_unknown("split", [*map(spelled, task.splits)], [*splits])
         scored = {split: splits[split] for split in map(spelled, task.splits)}
     else:
         scored = _usual_split(task, splits, train_split)
-    learns = task.type in ("classification", "multilabel") and not task.protocol.folds
     if scored.keys() <= splits.keys():  # Otherwise all the splits were joined.
-        for split in sorted(splits.keys() - scored.keys() - ({train_split} if learns else set())):
+        for split in sorted(splits.keys() - scored.keys() - ({train_split} if task.learns else set())):
             findings.drop(f"Rows left out for being in the split {split!r}", _size(splits[split]))
     for split, data in scored.items():
         if not _size(data):
             findings.errors.append(f"No rows are left in the split {split!r} of the subset {subset!r}.")
             continue
-        train = None if task.protocol.folds else splits.get(train_split)
+        train = splits.get(train_split) if task.learns else None
         # mteb scores a few Hub tasks on their own training rows. Anywhere else, they are cross-validated.
         if train is data and not task.as_published:
             train = None
-        if (limit := task.protocol.max_test_rows) and _size(data) > limit:
-            findings.notes.append(
-                f"`max_test_rows` keeps about {limit:,} of the {_size(data):,} rows to score."
-            )
-        with findings.gathering():
-            yield Part(subset, split, *_problem(task, data, train, findings))
+        yield split, data, train if isinstance(train, Table) else None
 
 
 def _usual_split(task: EmbeddingSpec, splits: Splits, train_split: str) -> Splits:
@@ -148,23 +127,10 @@ def _usual_split(task: EmbeddingSpec, splits: Splits, train_split: str) -> Split
             f"Some splits are not train, validation or test: {odd}. Correct them, or name those to score "
             "under `splits:`."
         )
-    probed = task.type in ("classification", "multilabel")
-    for name in ("test", "validation") if probed else ("test",):
+    for name in ("test", "validation") if task.PROBED else ("test",):
         if name in splits:
             return {name: splits[name]}
     tables = [table for table in splits.values() if isinstance(table, Table)]
     if len(tables) < len(splits):
         raise EarmarkError(f"Name the splits to score under `splits:`. They are: {some(splits)}.")
     return {"all": concatenate(tables)}
-
-
-def _problem(
-    task: EmbeddingSpec, data: Table | Collection, train: Table | Collection | None, findings: Findings
-) -> tuple[list[Input], Problem]:
-    if task.type in ("retrieval", "reranking", "zeroshot"):
-        return search(task, data, findings)
-    if isinstance(data, Collection) or isinstance(train, Collection):
-        raise EarmarkError(f"A {task.type} task needs one table, and this data has queries and a corpus.")
-    if task.type == "pair":
-        return paired(task, data, findings)
-    return labelled(task, data, None if task.type == "clustering" else train, findings)

@@ -6,68 +6,26 @@ and then scores their vectors.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Generic, Literal, TypeVar
 
 from earmark.arrays import Rows, Values, Vectors
-from earmark.audio.clips import Input
-from earmark.data.tables import Label
-from earmark.specs.protocol import ProtocolSettings
+from earmark.specs.model import Similarity
 
 SEED = 42
 
 Role = Literal["train", "test", "query", "document"]
+Settings = TypeVar("Settings", covariant=True)
 
 
 @dataclass(frozen=True)
-class Labelled:
-    """Classification, multilabel or clustering. The sequences are indexed by row."""
-
-    labels: Sequence[Label] | Sequence[tuple[Label, ...]]
-    """Classes are numbered in the sorted order of these."""
-    test: Rows
-    train: Rows | None = None
-    """Without training rows, a probe is cross-validated on `test`."""
-    folds: Sequence[Label] | None = None
-    groups: Sequence[Label] | None = None
-    class_names: Mapping[Label, str] = field(default_factory=dict)
-    """How to show labels that are numbers."""
-
-
-@dataclass(frozen=True)
-class Paired:
-    first: Rows
-    second: Rows
-    same: NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class Search:
-    """Retrieval, reranking or zero-shot classification, whose documents are the class prompts."""
-
-    queries: Rows
-    documents: Rows
-    query_ids: Sequence[str]
-    document_ids: Sequence[str]
-    relevance: Mapping[str, Mapping[str, int]]
-    """Query id to document id to grade."""
-    candidates: Mapping[str, Sequence[str]] | None = None
-    """Query id to the only documents that it ranks. A row that is both query and document is one input."""
-
-
-Problem = Labelled | Paired | Search
-
-
-@dataclass(frozen=True)
-class Rules:
+class Rules(Generic[Settings]):
     """How a problem is to be scored."""
 
-    settings: ProtocolSettings
+    settings: Settings
+    """The task's `protocol:`."""
     metric: str
     like_mteb: bool
-    similarity: Literal["cosine", "dot"]
+    similarity: Similarity
 
 
 @dataclass(frozen=True)
@@ -80,10 +38,12 @@ class Scores:
     groups: Sequence[str]
     """The class of each unit, or "" where there is none."""
     values: Values
-    """Each unit's share in the main score. Intervals come from their spread.
+    """One number for each unit. Their mean is the main score, and their spread gives its interval.
 
-    Their mean is the score, but for mteb's rounding and its equal weighting of unequal folds.
+    The mean can differ by mteb's rounding, and by its equal weighting of unequal folds.
     """
+    predictions: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """Columns with a value for each unit: `label`, `predicted`, and any others."""
     repeats: tuple[float, ...] = ()
     """The main score of each random draw, when all draws score the same units."""
     folds: tuple[float, ...] = ()
@@ -99,13 +59,3 @@ class Plan:
     needs: Mapping[Role, Rows]
     score: Callable[[Mapping[Role, Vectors]], Scores]
     """Takes one vector for each of `needs`, in the same order."""
-
-
-@dataclass(frozen=True)
-class Part:
-    """One scored split of one subset. The problem's rows index `inputs`."""
-
-    subset: str
-    split: str
-    inputs: list[Input]
-    problem: Problem

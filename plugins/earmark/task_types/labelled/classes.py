@@ -9,7 +9,7 @@ import numpy as np
 from earmark.arrays import Rows
 from earmark.data.tables import Label
 from earmark.errors import EarmarkError
-from earmark.task_types.embedding.protocol import Labelled
+from earmark.task_types.labelled.problem import Labelled
 
 
 def number(labels: Iterable[Label]) -> tuple[list[Label], Rows]:

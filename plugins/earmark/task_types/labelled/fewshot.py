@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from earmark.arrays import Rows, Values, Vectors
+from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.protocol import Role
 
 
@@ -20,13 +21,6 @@ class Fit:
 
 Trial = Sequence[Fit]
 """Fits whose predictions are measured together."""
-
-
-@dataclass(frozen=True)
-class Measured:
-    metrics: dict[str, float]
-    values: Values
-    """Each unit's share in the main metric."""
 
 
 def needs(trials: Sequence[Trial], test: Rows) -> dict[Role, Rows]:

@@ -8,10 +8,10 @@ import numpy as np
 from earmark.arrays import Rows
 from earmark.data.tables import Label
 from earmark.errors import EarmarkError, some
-from earmark.task_types.embedding.protocol import SEED, Labelled, Rules
+from earmark.task_types.embedding.protocol import SEED, Rules
 from earmark.task_types.labelled.classes import number
-
-USUAL_FOLDS = 5
+from earmark.task_types.labelled.problem import Labelled
+from earmark.task_types.labelled.task import USUAL_FOLDS, ProbeSettings
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class Split:
     """Positions among the scored rows."""
 
 
-def held_out_training(problem: Labelled, rules: Rules) -> Rows | None:
+def held_out_training(problem: Labelled, rules: Rules[ProbeSettings]) -> Rows | None:
     """The training split, unless the scored split is to be cross-validated."""
     return None if rules.settings.folds else problem.train
 
 
-def make_splits(problem: Labelled, strata: Rows, rules: Rules) -> list[Split]:
+def make_splits(problem: Labelled, strata: Rows, rules: Rules[ProbeSettings]) -> list[Split]:
     """Splits whose test sides cover `problem.test` once. `strata` holds a class for each of those rows."""
     if (train := held_out_training(problem, rules)) is not None:
         splits = [Split(train, np.arange(len(problem.test)))]
@@ -42,7 +42,7 @@ def make_splits(problem: Labelled, strata: Rows, rules: Rules) -> list[Split]:
     return splits
 
 
-def _folds(problem: Labelled, strata: Rows, rules: Rules) -> Rows:
+def _folds(problem: Labelled, strata: Rows, rules: Rules[ProbeSettings]) -> Rows:
     """The fold of each scored row."""
     asked = rules.settings.folds
     if problem.folds is not None and not rules.like_mteb:

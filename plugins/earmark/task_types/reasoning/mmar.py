@@ -30,10 +30,10 @@ def official_key(submitted: Mapping[str, Row], file: Path, cache: Path, *, judge
 
     from earmark.specs.catalogue import BUILTIN, read_task
     from earmark.task_types.reasoning.downloads import download
-    from earmark.task_types.reasoning.specs import ReasoningTask
+    from earmark.task_types.reasoning.specs import ReasoningSpec
 
     task = read_task(BUILTIN / "tasks" / "reasoning" / "MMAR.yaml")
-    assert isinstance(task, ReasoningTask)
+    assert isinstance(task, ReasoningSpec)
     flaw = (
         f"holds no unchanged copy of MMAR's {'key and rubrics' if judged else 'key'}"
         if len(submitted) == QUESTIONS

@@ -162,6 +162,11 @@ class PredictionsModel(Answerer):
     """JSON or JSON Lines, with `id`, `answer_prediction` and, for the rubrics, `thinking_prediction`."""
 
 
+def local_parts(model: ModelSpec) -> list[bool]:
+    """Tells of a model, and of its captioner if it has one, whether it computes in this process."""
+    return [isinstance(part, Generator) for part in (model, getattr(model, "captioner", None)) if part]
+
+
 class Judge(Endpoint):
     """Rates reasoning against each question's rubric. But for the model, the defaults are MMAR's."""
 
@@ -214,8 +219,11 @@ class Control(Condition):
     """Changes what the model is asked, not how the audio sounds. It is run and stored like any condition."""
 
 
-class ReasoningTask(TaskSpec):
-    type: Literal["reasoning"]
+class ReasoningSpec(TaskSpec):
+    METRICS = ("accuracy", "rubrics")
+    RANKED = False
+    CACHES = "Replies"
+
     data: QuestionData
     judge: Judge | None = None
     """With a judge, the score is the rating of the reasoning instead of the accuracy."""

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from earmark.arrays import Rows, Values
 from earmark.errors import EarmarkError, some
-from earmark.task_types.embedding.protocol import Role, Rules, Search
+from earmark.task_types.embedding.protocol import Role, Rules
 from earmark.task_types.labelled.classes import number
+from earmark.task_types.search.problem import Search
 
 UNRANKED = -1
 MAX_JUDGEMENTS = 30_000_000  # Relevance by label grows with the square of a class.
@@ -69,8 +71,15 @@ class Judged:
         ranked = self.documents if self.candidates is None else self.documents[self.candidates.items]
         return {"query": np.unique(self.queries.items), "document": np.unique(ranked)}
 
+    def named(self, query: int, slots: Rows) -> list[str]:
+        """The ids of the documents in some of a query's slots."""
+        slots = slots[slots != UNRANKED]
+        if self.candidates is not None:
+            slots = self.document_slots[self.candidates.items[self.candidates.starts[query] + slots]]
+        return [self.document_ids[slot] for slot in slots.tolist()]
 
-def judge(problem: Search, rules: Rules) -> Judged:
+
+def judge(problem: Search, rules: Rules[Any]) -> Judged:
     if (total := sum(map(len, problem.relevance.values()))) > MAX_JUDGEMENTS:
         raise EarmarkError(
             f"{total:,} pairs of a query and a relevant document are over the limit of {MAX_JUDGEMENTS:,}. "
@@ -129,6 +138,32 @@ def judge(problem: Search, rules: Rules) -> Judged:
             [problem.relevance[query][name] for query, names in relevant.items() for name in names], float
         ),
     )
+
+
+def refuse_certainty(judged: Judged, rules: Rules[Any]) -> None:
+    """Refuse a task on which every order of the documents has the same score."""
+    if rules.like_mteb:
+        return
+    if judged.candidates is None:
+        ranked = len(judged.documents) - np.isin(judged.rows, judged.documents)
+    else:
+        ranked = judged.candidates.sizes
+    owners = judged.relevant.owners(range(len(judged)))
+    right = np.bincount(owners[judged.relevant.items != UNRANKED], minlength=len(judged))
+    if not right.any():
+        raise EarmarkError("No query has a relevant document among its candidates. Check their ids.")
+    wrong = (ranked - right)[right > 0].max()
+    measure, _, cutoff = rules.metric.partition("_at_")
+    if wrong == 0 and (measure != "ndcg" or np.ptp(judged.grades) == 0):
+        raise EarmarkError(
+            "Every document that a query ranks is relevant to it, so there is nothing to tell apart."
+        )
+    enough = {"hit_rate": wrong + 1, "recall": ranked.max(), "precision": ranked.max()}
+    if cutoff and measure in enough and int(cutoff) >= enough[measure]:
+        raise EarmarkError(
+            f"With at most {ranked.max()} documents to rank, every model has the same {rules.metric}. "
+            "Choose a `metric:` with a lower cutoff, or add documents."
+        )
 
 
 def _refuse_loose_ends(problem: Search) -> None:

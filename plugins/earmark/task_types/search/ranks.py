@@ -3,15 +3,18 @@
 Only the places of the relevant documents matter, so no ranked list of ids is ever made.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from earmark.arrays import Rows, Values
-from earmark.specs.protocol import CUTOFFS, RANK_MEASURES
+from earmark.task_types.embedding.protocol import Rules
 from earmark.task_types.search.judgements import UNRANKED, Judged
-from earmark.task_types.search.scoring import Standing, lowest
+from earmark.task_types.search.scoring import CUTOFFS, Standing, lowest
 
+MEASURES = ("ndcg", "map", "recall", "precision", "mrr", "hit_rate")
 DEPTH = max(CUTOFFS)
 K = np.array(CUTOFFS)[:, None]
 _RANKS = np.arange(1, DEPTH + 1)
@@ -69,8 +72,17 @@ def measure(judged: Judged, block: range, standing: Standing, *, skip_first: boo
         "mrr": reciprocal,
         "hit_rate": hit,
     }
-    metrics = {f"{name}_at_{k}": tables[name][row] for name in RANK_MEASURES for row, k in enumerate(CUTOFFS)}
+    metrics = {f"{name}_at_{k}": tables[name][row] for name in MEASURES for row, k in enumerate(CUTOFFS)}
     return metrics | {"accuracy": metrics["recall_at_1"]}
+
+
+def means(values: Mapping[str, Values], rules: Rules[Any]) -> dict[str, float]:
+    # Python's sum, as in mteb: many means lie half-way between two roundings, where the last bit decides.
+    exact = {name: min(sum(each.tolist()) / len(each), 1.0) for name, each in values.items()}
+    return {
+        name: round(mean, 5) if rules.like_mteb and "mrr" not in name else mean
+        for name, mean in exact.items()
+    }
 
 
 def _locate(standing: Standing, query: Rows, slot: Rows, grade: Values, skip_first: bool) -> _Ties:

@@ -3,27 +3,28 @@
 import heapq
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from earmark.arrays import Rows, Vectors
-from earmark.specs.protocol import CUTOFFS
 from earmark.task_types.embedding.cores import Cores
 from earmark.task_types.embedding.protocol import Role, Rules
 from earmark.task_types.embedding.similarity import dots, lengths, unit
-from earmark.task_types.search.judgements import Judged, Lists
+from earmark.task_types.search.judgements import UNRANKED, Judged, Lists
 
-Outcome = TypeVar("Outcome")
+Columns = dict[str, NDArray[Any]]
 Keys = NDArray[np.int64]
 Standing = Vectors | Keys
 """A row a query and a column a slot. Higher is better, and `lowest` marks what a query does not rank."""
 
+CUTOFFS = (1, 3, 5, 10, 20, 100, 1000)
 CORES = Cores()
 BLOCK_NUMBERS = 2**24
 BLOCK_QUERIES = 512
+CACHED_NUMBERS = 2**17  # So many fit in the processor's cache, where passing over them again is cheap.
 SLOT_BITS = 32
 NO_KEY = np.iinfo(np.int64).min
 
@@ -33,9 +34,13 @@ def lowest(standing: Standing) -> float:
 
 
 def search(
-    judged: Judged, vectors: Mapping[Role, Vectors], rules: Rules, use: Callable[[range, Standing], Outcome]
-) -> list[Outcome]:
-    """What `use` makes of each block of queries. No more than a few blocks are in memory at once."""
+    judged: Judged,
+    vectors: Mapping[Role, Vectors],
+    rules: Rules[Any],
+    use: Callable[[range, Standing], Columns],
+    skip_first: bool = False,
+) -> Columns:
+    """Joins what `use` makes of each block of queries. No more than a few blocks are in memory at once."""
     needs = judged.needs
     documents = vectors["document"]
     # Dividing the scores spares a normalised copy of the whole corpus.
@@ -47,7 +52,7 @@ def search(
     else:
         cost = judged.candidates.sizes.max() * documents.shape[1]
 
-    def run(block: range) -> Outcome:
+    def run(block: range) -> Columns:
         rows, owners = judged.queries.items[judged.queries.span(block)], judged.queries.owners(block)
         queries = vectors["query"][np.searchsorted(needs["query"], rows)]
         if rules.similarity == "cosine":
@@ -66,13 +71,27 @@ def search(
             return use(block, scores)
         keys = _keys(scores, slots)
         if keys.shape != (len(block), slots[-1] + 1):
-            keys = _pool(keys, owners, slots[-1] + 1, max(CUTOFFS) + rules.settings.skip_first_result)
+            keys = _pool(keys, owners, slots[-1] + 1, max(CUTOFFS) + skip_first)
         return use(block, keys)
 
     step = max(min(BLOCK_NUMBERS // cost, BLOCK_QUERIES), 1)
-    return CORES.map(
-        run, [range(start, min(start + step, len(judged))) for start in range(0, len(judged), step)]
-    )
+    starts = range(0, len(judged), step)
+    blocks = CORES.map(run, [range(start, min(start + step, len(judged))) for start in starts])
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def best_slots(standing: Standing, count: int) -> Rows:
+    """Finds each query's best slots in order, with UNRANKED where it has too few. Overwrites `standing`."""
+    found = np.full((len(standing), count), UNRANKED)
+    step = max(CACHED_NUMBERS // standing.shape[1], 1)
+    for start in range(0, len(standing), step):
+        chunk = standing[start : start + step]
+        rows = np.arange(len(chunk))
+        for place in range(count):
+            slots = chunk.argmax(axis=1)
+            found[start + rows, place] = np.where(chunk[rows, slots] > lowest(chunk), slots, UNRANKED)
+            chunk[rows, slots] = lowest(chunk)
+    return found
 
 
 def _products(queries: Vectors, documents: Vectors) -> Vectors:
