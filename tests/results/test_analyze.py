@@ -2,7 +2,7 @@ import pytest
 from scipy import stats
 
 from earmark.leaderboard import analyses
-from earmark.leaderboard.entries import make_leaderboard
+from earmark.leaderboard.ranking import make_leaderboard
 from earmark.results.record import Cost
 from earmark.specs.catalogue import Catalogue
 from tests.support.results import result, save
@@ -29,9 +29,9 @@ def run(tmp_path):
 
 
 def test_correlations_are_scipys(published, catalogue):
-    board = make_leaderboard(published, catalogue, catalogue.suite("maeb"))
-    for pair in analyses.correlations(board)[::20]:
-        first, second = board.scores[pair.task], board.scores[pair.other]
+    leaderboard = make_leaderboard(published, catalogue, catalogue.suite("maeb"))
+    for pair in analyses.correlations(leaderboard)[::20]:
+        first, second = leaderboard.scores[pair.task], leaderboard.scores[pair.other]
         both = [(first[model], second[model]) for model in first if model in second]
         assert (pair.spearman, pair.models) == (pytest.approx(stats.spearmanr(both).statistic), len(both))
 

@@ -109,8 +109,8 @@ def test_one_model_on_both_sides_has_two_rows(tmp_path, earmark, ours):
 def test_shards_merge_and_conflicts_are_refused(tmp_path, earmark):
     save(tmp_path / "a", result("T", "x", 0.5), result("T", "y", 0.6))
     save(tmp_path / "b", result("T", "y", 0.6), result("U", "y", 0.1))
-    (board,) = earmark("report", "a", "b", "--json")["leaderboards"]
-    assert [(row["model"], row["scored"]) for row in board["models"]] == [("y", 2), ("x", 1)]
+    (leaderboard,) = earmark("report", "a", "b", "--json")["leaderboards"]
+    assert [(row["model"], row["scored"]) for row in leaderboard["models"]] == [("y", 2), ("x", 1)]
     save(tmp_path / "c", result("T", "y", 0.7))
     assert "0.600000 and 0.700000 differ" in earmark("report", "a", "c", status=2)
 

@@ -6,8 +6,9 @@ from statistics import fmean
 import pytest
 
 from earmark.leaderboard import analyses
-from earmark.leaderboard.entries import Entrant, make_leaderboard
+from earmark.leaderboard.entries import Entrant
 from earmark.leaderboard.profiles import by_domain
+from earmark.leaderboard.ranking import make_leaderboard
 from tests.support.results import read_csv, result
 
 
@@ -36,7 +37,7 @@ def released(published_rows, catalogue, shared):
     return build
 
 
-def board(results, catalogue, suite):
+def leaderboard(results, catalogue, suite):
     return make_leaderboard(results, catalogue, tasks=catalogue.suite(suite).tasks)
 
 
@@ -45,14 +46,16 @@ def test_the_54_means_of_table_2(released, catalogue, shared):
     table = read_csv(shared / "reference" / "paper-table2.csv")
     assert len(table) == 27
     for suite, column in (("maeb", "mean_all"), ("maeb-audio", "mean_audio_only")):
-        counted = board(results, catalogue, suite).results
+        counted = leaderboard(results, catalogue, suite).results
         means = [fmean(each.score for each in counted if each.model == row["model"]) for row in table]
         assert [round(100 * mean, 1) for mean in means] == [float(row[column]) for row in table]
 
 
 def test_the_agreement_of_maeb_with_its_extended_set(released, catalogue):
     results = released(first_subset_only=False)
-    found = analyses.agreement(board(results, catalogue, "maeb"), board(results, catalogue, "maeb-extended"))
+    found = analyses.agreement(
+        leaderboard(results, catalogue, "maeb"), leaderboard(results, catalogue, "maeb-extended")
+    )
     assert (round(found.pearson, 3), round(found.spearman, 3), len(found.means)) == (0.981, 0.912, 13)
 
 

@@ -3,8 +3,9 @@ import random
 import pytest
 
 from earmark.leaderboard.borda import rank
-from earmark.leaderboard.entries import Entrant, make_leaderboard
-from earmark.leaderboard.profiles import firmness
+from earmark.leaderboard.entries import Entrant
+from earmark.leaderboard.profiles import likely_ranks
+from earmark.leaderboard.ranking import make_leaderboard
 from earmark.results.record import Degradation, Setup
 from tests.support.results import read_csv, result
 
@@ -21,10 +22,14 @@ TYPES = {
 
 def test_published_scores_give_mtebs_leaderboards(shared, published, catalogue):
     expected = read_csv(shared / "reference" / "expected-leaderboard.csv")
-    boards = {
+    leaderboards = {
         name: make_leaderboard(published, catalogue, catalogue.suite(name)) for name in ("maeb", "maeb-audio")
     }
-    rows = {(name, row.model.model): row for name, board in boards.items() for row in board.standings}
+    rows = {
+        (name, row.model.model): row
+        for name, leaderboard in leaderboards.items()
+        for row in leaderboard.standings
+    }
     assert len(rows) == len(expected) == 134
     for line in expected:
         row = rows["maeb" if line["benchmark"] == "MAEB(v1)" else "maeb-audio", line["model"]]
@@ -85,17 +90,17 @@ def test_the_order_of_a_sum_breaks_no_tie():
     assert [row.rank for row in ranked({"t": {"a": 0.1 + 0.2, "b": 0.3}})] == [1, 1]
 
 
-def reasons(board):
-    return {item.result.model: item.reason for item in board.apart}
+def reasons(leaderboard):
+    return {item.result.model: item.reason for item in leaderboard.unranked}
 
 
-def test_degraded_and_partial_results_are_listed_apart(catalogue):
+def test_degraded_and_partial_results_are_not_ranked(catalogue):
     noisy = result("T", "b", 0.9, condition=Degradation(name="white-snr0db", family="white"))
-    board = make_leaderboard(
+    leaderboard = make_leaderboard(
         [result("T", "a", 0.5), noisy, result("T", "c", {"en": 0.9}, only=["en"])], catalogue
     )
-    assert board.scores == {"T": {Entrant("a"): 0.5}}
-    assert reasons(board) == {"b": "white-snr0db", "c": "only en"}
+    assert leaderboard.scores == {"T": {Entrant("a"): 0.5}}
+    assert reasons(leaderboard) == {"b": "white-snr0db", "c": "only en"}
 
 
 def test_a_suite_counts_its_subsets_from_whole_and_partial_results(catalogue):
@@ -128,11 +133,11 @@ def test_results_of_another_setup_are_not_ranked_with_the_rest(catalogue, change
     assert reasons(make_leaderboard([old[0], new], catalogue)) == {"a": reason}
 
 
-def test_firmness_tells_a_safe_lead_from_a_close_one(catalogue):
+def test_likely_ranks_tell_a_safe_lead_from_a_close_one(catalogue):
     results = [
         result(f"T{number}", model, score)
         for number in range(20)
         for model, score in {"safe": 0.9, "odd": 0.5 + number % 2 / 10, "even": 0.55}.items()
     ]
-    firm = firmness(make_leaderboard(results, catalogue))
-    assert firm == {Entrant("safe"): (1, 1, 1), Entrant("odd"): (2, 3, 0), Entrant("even"): (2, 3, 0)}
+    ranks = likely_ranks(make_leaderboard(results, catalogue))
+    assert ranks == {Entrant("safe"): (1, 1, 1), Entrant("odd"): (2, 3, 0), Entrant("even"): (2, 3, 0)}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
-from earmark.report import text
+from earmark.report import markup, text
 from earmark.results.intervals import interval
 from earmark.results.record import Cell, Cost, Degradation, Estimate, Setup, pack_outcomes
 from tests.support.results import result, save
@@ -54,7 +54,7 @@ def test_names_stay_text_in_the_terminal_markdown_and_csv(earmark, awkward):
     parts = [part for token in tokens for part in token.children or ()]
     assert {part.type for part in parts} == {"text"}
     assert {part.content for part in parts} >= set(AWKWARD)
-    assert text.markdown_text("$x$") == r"\$x\$"
+    assert markup.markdown_text("$x$") == r"\$x\$"
 
     rows = list(csv.DictReader(io.StringIO(earmark("report", *awkward, "--csv", "-"))))
     assert {row["model"] for row in rows} == {*AWKWARD, "'=1+1"} - {"=1+1"}

@@ -4,6 +4,7 @@ import pytest
 
 from earmark import load_results
 from earmark.results.record import Cell
+from earmark.specs.project import project_folder
 from tests.support.results import result, save
 from tests.support.workshop import write
 
@@ -28,8 +29,8 @@ def subfolder(request, earmark, tmp_path, monkeypatch):
 
 
 def test_results_and_suites_are_the_projects(subfolder, earmark):
-    (board,) = earmark("report", "--suite", "own", "--json")["leaderboards"]
-    assert [row["model"] for row in board["models"]] == MODELS[::-1]
+    (leaderboard,) = earmark("report", "--suite", "own", "--json")["leaderboards"]
+    assert [row["model"] for row in leaderboard["models"]] == MODELS[::-1]
     assert len(earmark("compare", "a", "d", "--json")["items"]) == 3
     assert len(earmark("analyze", "correlate", "--json")) == 3
     assert len(earmark("export", "--to", "cache", "--json")["written"]) == 12
@@ -54,3 +55,21 @@ def test_a_typed_path_starts_at_the_current_folder(subfolder, earmark):
 def test_results_in_the_current_folder_come_first(subfolder):
     save(subfolder / "results/latest", result("T", "nearer", 0.5))
     assert load_results().model.tolist() == ["nearer"]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"setup.cfg": "[flake8]"}, "a/b"),
+        ({"setup.cfg": "[tool:pytest]"}, "."),
+        ({"a/pyproject.toml": ""}, "a"),
+        ({"a/pyproject.toml": "", ".pytest.ini": ""}, "."),
+        ({"a/pyproject.toml": "[tool.pytest.ini_options]", "tox.ini": "[pytest]"}, "a"),
+        ({"a/models/m.yaml": "adapter: logmel", "pytest.ini": ""}, "a"),
+        ({"named/models/m.yaml": "adapter: logmel", "pytest.ini": ""}, "named"),
+    ],
+)
+def test_which_folder_is_the_project(tmp_path, files, expected):
+    for name, text in files.items():
+        write(tmp_path / name, text)
+    assert project_folder(tmp_path / "a/b", tmp_path / "named/models") == tmp_path / expected

@@ -4,11 +4,12 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from earmark.report.tables import SHORT_TYPES
 from earmark.report.terminal import summary
 from earmark.report.text import terminal_table
 from earmark.results.record import Degradation
 from tests.support.results import result
+
+TYPES = ["classification", "multilabel", "zeroshot", "clustering", "pair", "retrieval", "reranking"]
 
 
 @pytest.fixture
@@ -23,14 +24,22 @@ def lines(catalogue):
     return render
 
 
+def names_in(lines, end, column):
+    """The names in a table whose rows finish with `end`. A line that does not continues a name."""
+    names = []
+    for line in lines:
+        names.append(line.split()[column] if line.endswith(end) else names.pop() + line.strip())
+    return names
+
+
 def test_53_long_names_and_seven_types_fit_80_columns(lines):
     models = [f"wav2vec2-xls-r-{size}m-finetuned-on-a-long-list-of-corpora" for size in range(100, 153)]
-    results = [result(kind, m, 1 - i / 100, kind) for kind in SHORT_TYPES for i, m in enumerate(models)]
+    results = [result(kind, m, 1 - i / 100, kind) for kind in TYPES for i, m in enumerate(models)]
     found = lines(results)
-    assert found[1] == "# Model Points Mean Clf Mult Zero Clus Pair Retr Rrnk Tasks"
+    assert found[1] == "# Model Points Mean Clf Clus Mult Pair Rrnk Retr Zero Tasks"
     rows = [line for line in found if line.endswith("7/7")]
     assert len(rows) == 53
-    assert all(f"-{size}" in "\n".join(found) for size in range(100, 153))
+    assert names_in(found[3:-2], "7/7", 1) == models
 
 
 @pytest.mark.parametrize(
@@ -44,9 +53,25 @@ def test_53_long_names_and_seven_types_fit_80_columns(lines):
 )
 def test_shortening_keeps_rows_distinct(names):
     table = terminal_table(["Model", "Score"], [[name, "1.0"] for name in names], 24)
-    shown = {line.split()[0] for line in table[2:] if not line.startswith(" ")}
-    assert len(shown) == len(names)
+    shown = names_in(table[2:], "1.0", 0)
+    assert len(set(shown)) == len(names)
+    assert all(name == short or "…" in short for name, short in zip(names, shown, strict=True))
     assert {cell_len(line) for line in table if line.endswith("1.0")} == {24}
+
+
+@pytest.mark.parametrize("width", range(1, 70, 3))
+def test_figures_stay_whole_at_any_width(width):
+    row = ["m" * 30, "-100.0 to -100.0", "n" * 20, "1,000.0", "-1,000,000"]
+    table = terminal_table(["A", "B", "C", "D", "E"], [row], width)
+    assert all(f" {row[at]} " in f"{table[2]} " for at in (1, 3, 4))
+    assert max(map(len, table)) <= max(width, 57)
+
+
+@pytest.mark.parametrize("variable", ["FORCE_COLOR=1", "TERM=dumb", "COLUMNS=5"])
+def test_tables_are_plain_text_in_any_environment(monkeypatch, variable):
+    monkeypatch.setenv(*variable.split("="))
+    table = terminal_table(["[b]Name", "Score"], [["[red]:smile:", "1.0"]], 80)
+    assert table == ["[b]Name       Score", "------------  -----", "[red]:smile:    1.0"]
 
 
 def test_audio_only_tasks_get_a_second_ranking(lines):
@@ -108,7 +133,7 @@ def test_conditions_are_listed_below_the_ranking(lines):
 def test_the_summary_and_the_package_import_nothing_heavy():
     code = (
         "import sys, earmark; assert 'pydantic' not in sys.modules; import earmark.report.terminal; "
-        "assert not {'pandas', 'numpy', 'matplotlib', 'torch'} & set(sys.modules)"
+        "assert not {'pandas', 'numpy', 'scipy', 'matplotlib', 'torch', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

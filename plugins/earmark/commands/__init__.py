@@ -1,1 +1,1 @@
-"""One module a subcommand, each with `add_arguments(parser)` and `run(args)`."""
+"""The `earmark` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""

@@ -9,16 +9,19 @@ from typing import Any
 
 import yaml
 
-from earmark.commands._results import add_folders, show
+from earmark.commands.folders import add_folders
+from earmark.commands.output import print_blocks, print_json
 from earmark.errors import EarmarkError, some, suggest
 from earmark.files import write_atomically
 from earmark.leaderboard import analyses, sources
-from earmark.leaderboard.entries import Entrant, Leaderboard, make_leaderboard
-from earmark.report.tables import Names
-from earmark.report.text import MISSING, count, paragraph, percent, terminal_table, terminal_width
-from earmark.results.places import in_project, project_folder
+from earmark.leaderboard.entries import Entrant
+from earmark.leaderboard.ranking import Leaderboard, make_leaderboard
+from earmark.report.tables import ModelNames, TextTable
+from earmark.report.text import MISSING, count, percent
+from earmark.results.places import in_project
 from earmark.results.record import Result
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.project import project_folder
 
 LLM_SUITE = "llm-encoders"
 
@@ -54,24 +57,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 class Study:
-    """The results that a method works on, and the way it prints what it found."""
+    """Holds the results that a method analyses, and prints its findings."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
         self.catalogue = Catalogue(project_folder())
         self.results = sources.load(args.folders, self.catalogue)
-        self.names = Names(self.results)
-        self.board = self.board_of(args.suite)
+        self.names = ModelNames(self.results)
+        self.leaderboard = self.leaderboard_of(args.suite)
 
-    def board_of(self, suite: str | None) -> Leaderboard:
+    def leaderboard_of(self, suite: str | None) -> Leaderboard:
         return make_leaderboard(self.results, self.catalogue, self.catalogue.suite(suite) if suite else None)
 
     def show(self, data: Any, header: list[str], rows: list[list[str]], *findings: str) -> None:
-        width = terminal_width()
-        if self.board.apart:
-            findings += (f"Left out {count(len(self.board.apart), 'result')} that cannot be ranked.",)
-        notes = [line for text in (*findings, self.names.note) for line in paragraph(text, width)]
-        show(self.args, data, [*terminal_table(header, rows, width), "", *notes])
+        if unranked := self.leaderboard.unranked:
+            findings += (f"Left out {count(len(unranked), 'result')} that cannot be ranked.",)
+        if self.args.json:
+            print_json(data)
+        else:
+            print_blocks([[TextTable(header, rows)], [*findings, self.names.note]])
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
 def correlate(study: Study, args: argparse.Namespace) -> None:
     """rank correlation between tasks"""
-    pairs = analyses.correlations(study.board)
+    pairs = analyses.correlations(study.leaderboard)
     rows = [[pair.task, pair.other, f"{pair.spearman:.3f}", str(pair.models)] for pair in pairs[: args.top]]
     above = sum(pair.spearman > analyses.REDUNDANT for pair in pairs)
     study.show(
@@ -89,15 +93,15 @@ def correlate(study: Study, args: argparse.Namespace) -> None:
         ["Task", "Task", "Spearman", "Models"],
         rows,
         f"{above} of {count(len(pairs), 'pair')} are above {analyses.REDUNDANT}.",
-        *_caveats(study.board),
+        *_caveats(study.leaderboard),
     )
 
 
-def _caveats(board: Leaderboard) -> Iterator[str]:
-    pairs = analyses.correlations(board)
-    if untold := math.comb(len(board.tasks), 2) - len(pairs):
+def _caveats(leaderboard: Leaderboard) -> Iterator[str]:
+    pairs = analyses.correlations(leaderboard)
+    if missing := math.comb(len(leaderboard.tasks), 2) - len(pairs):
         yield (
-            f"No correlation for {count(untold, 'pair')} of tasks: they share fewer than "
+            f"No correlation for {count(missing, 'pair')} of tasks: they share fewer than "
             f"{analyses.MIN_MODELS} models, or all of those tie on one."
         )
     if (most := max(pair.models for pair in pairs)) < analyses.FEW_MODELS:
@@ -108,9 +112,9 @@ def select(study: Study, args: argparse.Namespace) -> None:
     """choose a shorter suite by dropping redundant tasks"""
     if not 0 <= args.threshold <= 1:
         raise EarmarkError("--threshold is a Spearman correlation, from 0 to 1.")
-    choices = analyses.select(study.board, args.threshold)
+    choices = analyses.select(study.leaderboard, args.threshold)
     kept = [choice.task for choice in choices if choice.kept]
-    findings = [f"Kept {len(kept)} of {count(len(choices), 'task')}.", *_caveats(study.board)]
+    findings = [f"Kept {len(kept)} of {count(len(choices), 'task')}.", *_caveats(study.leaderboard)]
     file = _write_suite(study, args, kept) if args.write else None
     if file:
         findings.append(f"Wrote {file}. Run it with: pytest --earmark-suite {args.write}")
@@ -139,7 +143,7 @@ def _write_suite(study: Study, args: argparse.Namespace, tasks: Sequence[str]) -
         raise EarmarkError(f"This project has no YAML file for {some(unknown)}, so the suite would not run.")
     subsets = study.catalogue.suite(args.suite).subsets if args.suite else {}
     suite = {
-        "description": f"From {study.board.name}, less the tasks with Spearman above {args.threshold}.",
+        "description": f"From {study.leaderboard.name}, less the tasks with Spearman above {args.threshold}.",
         "tasks": sorted(tasks),
         "subsets": {task: list(names) for task, names in subsets.items() if task in tasks},
     }
@@ -152,7 +156,7 @@ def _write_suite(study: Study, args: argparse.Namespace, tasks: Sequence[str]) -
 
 def agree(study: Study, args: argparse.Namespace) -> None:
     """the agreement and speed-up of one suite against another"""
-    found = analyses.agreement(study.board, study.board_of(args.against))
+    found = analyses.agreement(study.leaderboard, study.leaderboard_of(args.against))
     models = [
         {**model._asdict(), "mean": mean, "mean_against": against, "speedup": found.speedups.get(model)}
         for model, (mean, against) in found.means.items()
@@ -180,15 +184,15 @@ def _times(factor: float | None) -> str:
 
 def regress(study: Study, args: argparse.Namespace) -> None:
     """regress the scores of audio LLMs on those of their encoders"""
-    if not args.suite and (papers := study.board_of(LLM_SUITE)).results:
-        study.board = papers
-    answers = make_leaderboard(study.results, study.catalogue).reasoning
+    if not args.suite and (of_paper := study.leaderboard_of(LLM_SUITE)).results:
+        study.leaderboard = of_paper
+    answers = make_leaderboard(study.results, study.catalogue).standalone_results
     answers = [result for result in answers if args.task in (None, result.task)]
     llms = [_llm(text, study, answers) for text in args.llm]
-    fit = analyses.regress(study.board, [(encoder, score) for _, encoder, score in llms])
+    fit = analyses.regress(study.leaderboard, [(encoder, score) for _, encoder, score in llms])
     points = [(*llm, mean) for llm, mean in zip(llms, fit.encoder_scores, strict=True)]
     data = {key: getattr(fit, key) for key in ("r2", "p", "n", "slope", "intercept", "tasks")}
-    data["suite"] = study.board.name
+    data["suite"] = study.leaderboard.name
     data["llms"] = [
         {"llm": name, "score": score, "encoder": encoder.model, "origin": encoder.origin, "encoder_score": x}
         for name, encoder, score, x in points
@@ -198,8 +202,8 @@ def regress(study: Study, args: argparse.Namespace) -> None:
         ["Audio LLM", "Score", "Encoder", "Mean"],
         [[name, percent(score), study.names(encoder), percent(x)] for name, encoder, score, x in points],
         f"R² {fit.r2:.2f}, p {fit.p:.3f}, n {fit.n}, slope {fit.slope:.2f}.",
-        f"Means cover the {len(fit.tasks)} of {len(study.board.tasks)} tasks ({study.board.name}) "
-        "that all these encoders did.",
+        f"Means cover the {len(fit.tasks)} of {len(study.leaderboard.tasks)} tasks "
+        f"({study.leaderboard.name}) that all these encoders did.",
     )
 
 
@@ -208,10 +212,10 @@ def _llm(text: str, study: Study, answers: Sequence[Result]) -> tuple[str, Entra
     if not given or float(given[3] or 0) > 100:
         raise EarmarkError(f"--llm {text}: write NAME=ENCODER, or NAME=ENCODER=SCORE with a score in %.")
     name, encoder, score = given.groups()
-    known = {row.model.model: row.model for row in study.board.standings}
-    known |= {study.names(row.model): row.model for row in study.board.standings}
+    entrants = study.leaderboard.entrants
+    known = {it.model: it for it in entrants} | {study.names(it): it for it in entrants}
     if encoder not in known:
-        raise EarmarkError(f"{encoder} has no result on {study.board.name}.{suggest(encoder, known)}")
+        raise EarmarkError(f"{encoder} has no result on {study.leaderboard.name}.{suggest(encoder, known)}")
     if score:
         return name, known[encoder], float(score) / 100
     own = [result for result in answers if result.model == name]

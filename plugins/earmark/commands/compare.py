@@ -1,12 +1,13 @@
-"""`earmark compare A B`."""
+"""`earmark compare A B`: paired differences between two runs or two models."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from earmark.commands.output import print_blocks, print_json
 from earmark.errors import EarmarkError, suggest
-from earmark.report import comparison as layout
-from earmark.report.text import markdown_table, markdown_text, paragraph, terminal_table, terminal_width
+from earmark.report import comparison
+from earmark.report.markup import markdown_table, markdown_text
+from earmark.report.tables import TextTable
 from earmark.results.comparison import compare
 from earmark.results.places import latest_results, suggest_in_project
 from earmark.results.record import Result
@@ -39,19 +40,19 @@ def run(args: Namespace) -> int:
         raise EarmarkError(f"{args.a} and {args.b} have no item in common.")
     only_a, only_b = sorted(old.keys() - new.keys()), sorted(new.keys() - old.keys())
     if args.json:
-        items = [layout.as_json(pair) for pair in pairs.values()]
-        print(json.dumps({"items": items, "only_in_a": only_a, "only_in_b": only_b}, indent=1))
+        items = [comparison.as_json(pair) for pair in pairs.values()]
+        print_json({"items": items, "only_in_a": only_a, "only_in_b": only_b})
         return 0
-    title = f"A is {args.a}, B is {args.b}. {layout.tally(pairs.values())}"
-    notes = layout.notes(pairs, only_a, only_b)
+    title = f"A is {args.a}, B is {args.b}. {comparison.tally(pairs.values())}"
+    table, notes = (
+        TextTable(comparison.HEADER, comparison.rows(pairs)),
+        comparison.notes(pairs, only_a, only_b),
+    )
     if args.markdown:
-        lines = [markdown_text(title), "", markdown_table(layout.HEADER, layout.rows(pairs)), ""]
-        lines += [f"- {markdown_text(note)}" for note in notes]
+        bullets = "\n".join(f"- {markdown_text(note)}" for note in notes)
+        print(f"{markdown_text(title)}\n\n{markdown_table(*table)}\n\n{bullets}".rstrip())
     else:
-        width = terminal_width()
-        lines = [*paragraph(title, width), "", *terminal_table(layout.HEADER, layout.rows(pairs), width), ""]
-        lines += [line for note in notes for line in paragraph(note, width)]
-    print("\n".join(lines).rstrip())
+        print_blocks([[title], [table], notes])
     return 0
 
 

@@ -4,13 +4,14 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from earmark.commands._results import add_folders, show
+from earmark.commands.folders import add_folders
+from earmark.commands.output import print_json
 from earmark.errors import EarmarkError, printable
 from earmark.leaderboard import sources
 from earmark.leaderboard.export import export
 from earmark.report.text import count
-from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.project import project_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +31,11 @@ def run(args: argparse.Namespace) -> int:
     if not files:
         rule = "Only clean runs of tasks with `conventions: mteb` are exported."
         raise EarmarkError("\n".join([f"There is nothing to export. {rule}", *lines]))
-    data = {
-        "written": list(map(str, files)),
-        "left_out": [{"model": r.model, "result": r.label, "reason": reason} for r, reason in left_out],
-    }
-    load = f"mteb.ResultCache({str(args.to)!r}).load_results(include_remote=False)"
-    lines.append(f"Wrote {count(len(files), 'result')}. In Python: {load}")
-    lines.append("They are for local use: mteb's results repository takes only runs of mteb itself.")
-    show(args, data, lines)
+    if args.json:
+        skipped = [{"model": it.model, "result": it.label, "reason": reason} for it, reason in left_out]
+        print_json({"written": list(map(str, files)), "left_out": skipped})
+    else:
+        load = f"mteb.ResultCache({str(args.to)!r}).load_results(include_remote=False)"
+        print(*lines, f"Wrote {count(len(files), 'result')}. In Python: {load}", sep="\n")
+        print("They are for local use: mteb's results repository takes only runs of mteb itself.")
     return 0

@@ -1,14 +1,14 @@
 """`earmark list`: the tasks, models and suites that a run here can use."""
 
 import argparse
-import json
 from collections.abc import Iterable
 
+from earmark.commands.output import print_json
 from earmark.errors import EarmarkError, suggest
-from earmark.report import catalogue as listing
-from earmark.report.text import count, terminal_table, terminal_width
-from earmark.results.places import project_folder
+from earmark.report.catalogue import LISTINGS, Entry, markdown_page, terminal_listing
+from earmark.report.text import terminal_width
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.project import project_folder
 
 # For each filter, the field that it looks at, and the kinds that have that field.
 FILTERS = {
@@ -23,7 +23,7 @@ FILTERS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kind", nargs="?", choices=listing.KINDS, help="default: all three")
+    parser.add_argument("kind", nargs="?", choices=LISTINGS, help="default: all three")
     parser.add_argument("words", nargs="*", metavar="WORD", help="only names that hold each of these")
     for name, (field, kinds) in FILTERS.items():
         flags = [f"--{name}", *["--license"] * (name == "licence")]
@@ -36,42 +36,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     catalogue = Catalogue(project_folder())
     found = {
-        kind: _filter(kind, listing.KINDS[kind].records(catalogue), args)
-        for kind in ([args.kind] if args.kind else listing.KINDS)
+        kind: _filter(kind, LISTINGS[kind].entries(catalogue), args)
+        for kind in ([args.kind] if args.kind else LISTINGS)
     }
     if args.json:
-        print(json.dumps(found[args.kind] if args.kind else found, indent=1))
+        print_json(found[args.kind] if args.kind else found)
     elif args.markdown:
-        print(listing.page(found), end="")
+        print(markdown_page(found), end="")
     else:
-        width = terminal_width()  # Names are there to be copied, so they stay whole.
-        blocks = [
-            [
-                *terminal_table(*listing.table(kind, records), width, shorten=False),
-                count(len(records), kind[:-1]),
-            ]
-            for kind, records in found.items()
-        ]
-        print("\n\n".join(map("\n".join, blocks)))
+        print(*(terminal_listing(*item, terminal_width()) for item in found.items()), sep="\n\n")
     return 0
 
 
-def _filter(kind: str, every: Iterable[listing.Record], args: argparse.Namespace) -> list[listing.Record]:
+def _filter(kind: str, every: Iterable[Entry], args: argparse.Namespace) -> list[Entry]:
     every = list(every)
-    records = [r for r in every if all(word.casefold() in r["name"].casefold() for word in args.words)]
+    entries = [it for it in every if all(word.casefold() in it["name"].casefold() for word in args.words)]
     for name, (field, kinds) in FILTERS.items():
         if (wanted := getattr(args, name)) is None:
             continue
         if kind not in kinds:
             raise EarmarkError(f"--{name} goes with `earmark list {'` or `earmark list '.join(kinds)}`.")
-        known = {value for record in every for value in _values(record, field)}
+        known = {value for entry in every for value in _values(entry, field)}
         if wanted.casefold() not in known:
             raise EarmarkError(f"No {kind[:-1]} matches --{name} {wanted}.{suggest(wanted, known)}")
-        records = [record for record in records if wanted.casefold() in _values(record, field)]
-    return records
+        entries = [entry for entry in entries if wanted.casefold() in _values(entry, field)]
+    return entries
 
 
-def _values(record: listing.Record, field: str) -> set[str]:
-    held = record[field] if isinstance(record[field], list) else [record[field]]
+def _values(entry: Entry, field: str) -> set[str]:
+    held = entry[field] if isinstance(entry[field], list) else [entry[field]]
     values = {value.casefold() for value in held if value}
     return values | {code.partition("-")[0] for code in values if field == "languages"}  # eng for eng-Latn

@@ -1,17 +1,15 @@
-"""`earmark new task PATH` and `earmark new model PATH`."""
+"""`earmark new`: drafts the YAML file of a task or a model."""
 
 import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import get_args
 
-from earmark.commands.drafts.draft import Draft
+from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.specs.catalogue import Catalogue, read_task
-from earmark.specs.protocol import EmbeddingType
 from earmark.specs.task import EmbeddingSpec
 
 
@@ -19,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     task = kinds.add_parser("task", help="from a folder of audio or a manifest")
     task.add_argument("path", help="a folder, or a CSV, TSV, JSONL or Parquet file")
-    task.add_argument("--type", choices=get_args(EmbeddingType), help="default: what the columns suggest")
+    task.add_argument("--type", choices=DRAFTED_TYPES, help="default: what the columns suggest")
     task.add_argument("--label", metavar="COLUMN", help="the column of labels")
     model = kinds.add_parser("model", help="from Python source or a Hugging Face folder")
     model.add_argument("path", help="encoder.py, encoder.py:Name, or a folder with a config.json")
@@ -79,9 +77,9 @@ def _blank(kind: str, name: str | None, path: Path) -> Draft:
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise EarmarkError(f"{name!r} cannot be a name. Give --name one of letters, digits, _, . and -.")
     catalogue = Catalogue(Path.cwd())
-    shelf = catalogue.tasks if kind == "task" else catalogue.models
-    if name in shelf:
-        raise EarmarkError(f"There is already a {kind} {name!r}: {shelf.files[name]}. Choose another --name.")
+    known = catalogue.tasks if kind == "task" else catalogue.models
+    if name in known:
+        raise EarmarkError(f"There is already a {kind} {name!r}: {known.files[name]}. Choose another --name.")
     return Draft(Path(f"{kind}s", f"{name}.yaml"))
 
 

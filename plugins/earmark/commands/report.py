@@ -1,24 +1,22 @@
 """`earmark report`: leaderboards, in the terminal or as files."""
 
 import argparse
-from collections.abc import Iterator
 from pathlib import Path
 
-from earmark.commands._results import add_folders, show
+from earmark.commands.folders import add_folders
+from earmark.commands.output import print_blocks, print_json
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.leaderboard import sources
-from earmark.leaderboard.entries import ALL_TASKS, make_leaderboard, make_leaderboards
-from earmark.report import changes, formats, terminal
+from earmark.leaderboard.ranking import make_leaderboard, make_leaderboards
+from earmark.report import changes, formats
 from earmark.report.formats import Report
-from earmark.report.tables import Names
-from earmark.report.text import paragraph, terminal_table, terminal_width
-from earmark.results.places import project_folder
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.project import project_folder
 
 
 def _html(report: Report) -> str:
-    from earmark.report.page import render  # Only the page pays for matplotlib.
+    from earmark.report.page import render  # Imports matplotlib, which is slow.
 
     return render(report)
 
@@ -50,8 +48,10 @@ def run(args: argparse.Namespace) -> int:
         write_atomically(Path(file), content)
         if not printed:
             print(f"Wrote {file}")
-    if args.json or not files:
-        show(args, formats.data(report), _lines(report))
+    if args.json:
+        print_json(formats.data(report))
+    elif not files:
+        print_blocks(formats.terminal(report))
     return 0
 
 
@@ -63,21 +63,8 @@ def _gather(args: argparse.Namespace) -> Report:
         results = [result for result in results if result.task in suite.tasks]
         if not results:
             raise EarmarkError(f"None of these results is for a task of the suite {suite.name}.")
-    boards = [make_leaderboard(results, catalogue, suite)] if suite else make_leaderboards(results, catalogue)
-    whole = max(boards, key=lambda board: len(board.shown))
+    leaderboards = (
+        [make_leaderboard(results, catalogue, suite)] if suite else make_leaderboards(results, catalogue)
+    )
     found = changes.changes(sources.load([args.baseline], catalogue), results) if args.baseline else []
-    return Report(boards, whole, found)
-
-
-def _lines(report: Report) -> Iterator[str]:
-    width = terminal_width()
-    first, *others = report.boards
-    names = Names(report.everything.shown, short=True)
-    yield from terminal.board_lines(first, names, width)
-    if report.everything is not first and report.everything.name == ALL_TASKS:
-        yield from ["", *terminal.board_lines(report.everything, names, width)]
-    if report.changes:
-        yield from ["", "Difference from the baseline (%)"]
-        yield from terminal_table(*changes.table(report.changes, names), width)
-    if suites := [board.name for board in others if board.name != ALL_TASKS]:
-        yield from ["", *paragraph(f"These results also cover, for --suite: {', '.join(suites)}.", width)]
+    return Report(leaderboards, found)

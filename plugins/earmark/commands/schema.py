@@ -1,4 +1,4 @@
-"""`earmark schema`."""
+"""`earmark schema`: writes the JSON Schemas of the YAML files."""
 
 import json
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,7 @@
-"""The Borda count, by the rule of mteb's leaderboard."""
+"""The Borda count, by the rule of mteb's leaderboard.
+
+Every pytest run ends with it, so it does without SciPy's `rankdata`, which is slow to import.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Mapping
@@ -30,7 +33,7 @@ class Standing(Generic[M]):
 
 
 def task_points(scores: Mapping[M, float], entrants: int) -> dict[M, float]:
-    """What one task awards: `entrants` minus a model's place, which equal scores average."""
+    """Each model's points for one task: `entrants` minus its place. Equal scores average their places."""
     keys = {model: -round(score, DECIMALS) for model, score in scores.items()}
     order = sorted(keys.values())
     return {
@@ -69,8 +72,8 @@ def rank(
             scored=sum(score is not None for score in own.values()),
             mean=_mean(own.values()),
             type_means={
-                kind: _mean(own[task] for task in types if types[task] == kind)
-                for kind in dict.fromkeys(types.values())
+                name: _mean(own[task] for task in types if types[task] == name)
+                for name in dict.fromkeys(types.values())
             },
         )
 

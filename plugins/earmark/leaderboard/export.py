@@ -19,7 +19,7 @@ SIGNATURE = "written_by"
 
 
 def export(results: Iterable[Result], cache: Path, catalogue: Catalogue) -> tuple[list[Path], list[Unranked]]:
-    """The files written below `cache`, and the results that must not pass for mteb's."""
+    """Write results below `cache`. Return the files, and the results that were left out with the reason."""
     builtin = Catalogue(BUILTIN)
     files: dict[Path, Result] = {}
     left_out = []
@@ -70,7 +70,7 @@ def _obstacle(result: Result, builtin: Catalogue) -> str | None:
 
 
 def _name(result: Result, catalogue: Catalogue) -> str:
-    """A sweep's row, or a variant under a name of its own, must not pass for its checkpoint."""
+    """The model's name in mteb. A sweep's row or a renamed variant does not get its checkpoint's name."""
     spec = catalogue.models.get(result.model)
     if spec and spec.mteb_name:
         return spec.mteb_name
@@ -83,7 +83,7 @@ def _revision(result: Result) -> str:
 
 
 def _path(name: str) -> str:
-    """One folder, whatever the name holds: a revision can be `refs/pr/1`."""
+    """Escape a name so that it is a single folder. A revision can be `refs/pr/1`."""
     return quote(name, safe="").lstrip(".") or "_"
 
 

@@ -6,24 +6,24 @@ from typing import Any
 import pandas as pd
 
 from earmark.leaderboard import sources
-from earmark.leaderboard.entries import make_leaderboard
-from earmark.results.places import project_folder
+from earmark.leaderboard.ranking import make_leaderboard
 from earmark.results.record import Cell, Cost, Result
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.project import project_folder
 
 
 def load_results(*folders: str | Path, suite: str | None = None, by_subset: bool = False) -> pd.DataFrame:
-    """One row for each result in `folders`, which may be earmark's or mteb's.
+    """Read the results in `folders`, earmark's or mteb's, into a DataFrame with a row for each.
 
     With no folder, the project's `results/latest` is read.
-    With `suite`, only the results that count for its ranking, cut to the subsets that count.
-    With `by_subset`, one row for each subset and split. Scores run from 0 to 1.
+    `suite` keeps only the results and the subsets that count for its ranking.
+    `by_subset` gives a row for each subset and split. Scores run from 0 to 1.
     """
     catalogue = Catalogue(project_folder())
     results = sources.load([Path(folder) for folder in folders], catalogue)
     if suite:
-        board = make_leaderboard(results, catalogue, catalogue.suite(suite))
-        results = board.results + board.reasoning
+        leaderboard = make_leaderboard(results, catalogue, catalogue.suite(suite))
+        results = leaderboard.results + leaderboard.standalone_results
     if by_subset:
         return pd.DataFrame(
             _item(result) | cell.model_dump(include={"subset", "split", "languages"}) | _score(cell)

@@ -1,4 +1,4 @@
-"""What a leaderboard leaves unsaid: how firm it is, where a model is strong, and what it costs."""
+"""Figures for each model beside its rank: likely ranks, means by domain and language, and speed."""
 
 from collections.abc import Iterable
 from statistics import fmean
@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.leaderboard import borda
-from earmark.leaderboard.entries import Entrant, Leaderboard
+from earmark.leaderboard.entries import Entrant
+from earmark.leaderboard.ranking import Leaderboard
 from earmark.results.record import Result
 
 RESAMPLES = 1000
 NO_LANGUAGE = "zxx"
 
 
-class Firmness(NamedTuple):
+class LikelyRanks(NamedTuple):
     best: int
     worst: int
     """The two ends of the middle 95% of a model's ranks."""
@@ -22,10 +23,10 @@ class Firmness(NamedTuple):
     """The share of the resamples in which it comes first."""
 
 
-def firmness(board: Leaderboard) -> dict[Entrant, Firmness]:
-    """Rank again on tasks drawn with replacement. One task says nothing about other choices of tasks."""
-    ranked = [row.model for row in board.standings if row.rank]
-    awards = [borda.task_points(column, len(ranked)) for column in board.scores.values() if column]
+def likely_ranks(leaderboard: Leaderboard) -> dict[Entrant, LikelyRanks]:
+    """Bootstrap the ranks over tasks drawn with replacement. This needs two tasks and two models."""
+    ranked = [row.model for row in leaderboard.standings if row.rank]
+    awards = [borda.task_points(column, len(ranked)) for column in leaderboard.scores.values() if column]
     if len(awards) < 2 or len(ranked) < 2:
         return {}
     points = np.array([[award.get(model, 0.0) for model in ranked] for award in awards])
@@ -33,12 +34,14 @@ def firmness(board: Leaderboard) -> dict[Entrant, Firmness]:
     ranks = np.array([borda.places(totals) for totals in (draws @ points).tolist()])
     best, worst = np.quantile(ranks, [0.025, 0.975], axis=0, method="nearest")
     first = (ranks == 1).mean(axis=0)
-    return {model: Firmness(int(best[i]), int(worst[i]), float(first[i])) for i, model in enumerate(ranked)}
+    return {
+        model: LikelyRanks(int(best[i]), int(worst[i]), float(first[i])) for i, model in enumerate(ranked)
+    }
 
 
 class Mean(NamedTuple):
     score: float
-    over: int
+    tasks: int
 
 
 Profile = dict[Entrant, dict[str, Mean]]
@@ -76,14 +79,13 @@ def by_language(results: Iterable[Result]) -> Profile:
 
 
 def run_seconds(result: Result) -> float | None:
-    """How long the item takes, which is known only if none of its work came from the cache."""
+    """The item's run time, or None if any of its work came from the cache."""
     return result.cost.seconds if result.cost and not result.cost.cached else None
 
 
-def total_seconds(board: Leaderboard, model: Entrant) -> float | None:
-    """How long a model takes over all of a board's tasks."""
-    results = [board.entries[task].get(model) for task in board.tasks]
-    seconds = [run_seconds(result) if result else None for result in results]
+def total_seconds(leaderboard: Leaderboard, model: Entrant) -> float | None:
+    """A model's run time over all tasks, or None if that of any is unknown."""
+    seconds = [run_seconds(it[model]) if model in it else None for it in leaderboard.entries.values()]
     return None if None in seconds else sum(filter(None, seconds))
 
 

@@ -11,23 +11,23 @@ from statistics import fmean
 from typing import Any
 
 from earmark.errors import EarmarkError, some
+from earmark.leaderboard.types import main_metric
 from earmark.results.record import Cell, Cost, Result
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.model import EncoderSpec, ModelSpec
-from earmark.specs.protocol import main_metric
 from earmark.specs.task import EmbeddingSpec
 
 META = "model_meta.json"
 NO_REVISION = "no_revision_available"
-# From a folder that a user may name down to the folders of revisions: mteb's cache, with its own runs and
-# its clone of the public results, then a folder of models, and one model.
+# Where the folders of revisions lie below the folder that a user names. That may be mteb's cache (its own
+# runs, and its clone of the public results), a folder of models, or one model's folder.
 LAYOUTS = ("results/*/*/", "remote/results/*/*/", "*/*/", "*/")
 
 log = logging.getLogger(__name__)
 
 
 def find(folder: Path) -> list[Path]:
-    """The JSON files of mteb's in `folder`."""
+    """Find mteb's JSON files below `folder`."""
     revisions = {folder, *(found for layout in LAYOUTS for found in folder.glob(layout))}
     return sorted(
         file
@@ -49,7 +49,7 @@ def mteb_name(spec: ModelSpec) -> str | None:
 
 
 def read(files: Iterable[Path], catalogue: Catalogue) -> list[Result]:
-    """One result for each model and task. Of several revisions, the one that mteb would choose."""
+    """Read one result for each model and task. Of several revisions, take the one that mteb would."""
     files = [file for file in files if file.name != META]
     specs = {mteb_name(spec): spec for spec in catalogue.models.values()} if files else {}
     meta_of = cache(_meta)
@@ -112,7 +112,7 @@ def _priority(result: Result, spec: ModelSpec | None) -> tuple[object, ...]:
 def _result(
     stored: dict[str, Any], task: EmbeddingSpec, meta: dict[str, Any], spec: ModelSpec | None
 ) -> Result | None:
-    metric = main_metric(task.type, task.conventions, task.metric)
+    metric = main_metric(task)
     entries = {(subset, split): entry for subset, split, entry in _entries(stored, metric)}
     subsets = list(task.subsets or dict.fromkeys(subset for subset, _ in entries))
     splits = list(task.splits or dict.fromkeys(split for _, split in entries))
@@ -166,7 +166,7 @@ def _entries(stored: dict[str, Any], metric: str) -> Iterator[tuple[str, str, di
 
 
 def _score(entry: dict[str, Any], metric: str) -> float | None:
-    """Some tasks changed their main metric, so a file's `main_score` serves only if it lacks today's."""
+    """Read `metric`, or `main_score` if the file lacks it. Some tasks have changed their main metric."""
     scores = [_number(entry[key]) for key in (metric, "main_score") if key in entry]
     return scores[0] if scores and None not in scores else None
 

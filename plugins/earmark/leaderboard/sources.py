@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def load(folders: Sequence[Path], catalogue: Catalogue) -> list[Result]:
-    """All results in `folders`, or with none in the project's `results/latest`.
+    """Read all results in `folders`, which default to the project's `results/latest`.
 
     Shards of a run merge; two different results for one item are an error.
     """

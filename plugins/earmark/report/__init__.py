@@ -1,1 +1,1 @@
-"""Results laid out for people to read."""
+"""Presents results in the terminal, as an HTML page, and as Markdown, LaTeX, CSV and JSON."""

@@ -1,20 +1,20 @@
-"""The tasks, models and suites, as records, tables and a page."""
+"""Lists the tasks, models and suites as records, terminal tables and a Markdown page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from earmark.leaderboard.published import mteb_name
+from earmark.report.markup import markdown_table
 from earmark.report.tables import TextTable
-from earmark.report.text import MISSING, compact, markdown_table
+from earmark.report.text import MISSING, NARROWEST, compact, count, terminal_table
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.model import EncoderSpec
 from earmark.specs.task import EmbeddingSpec
 
-Record = dict[str, Any]
-Columns = dict[str, Callable[[Record], object]]
+Entry = dict[str, Any]
 
 
-def _tasks(catalogue: Catalogue) -> Iterator[Record]:
+def _tasks(catalogue: Catalogue) -> Iterator[Entry]:
     for name in sorted(catalogue.tasks, key=str.casefold):
         task = catalogue.tasks[name]
         subsets = task.subsets if isinstance(task, EmbeddingSpec) else {}
@@ -29,7 +29,7 @@ def _tasks(catalogue: Catalogue) -> Iterator[Record]:
         }
 
 
-def _models(catalogue: Catalogue) -> Iterator[Record]:
+def _models(catalogue: Catalogue) -> Iterator[Entry]:
     for name in sorted(catalogue.models, key=str.casefold):
         model = catalogue.models[name]
         yield {
@@ -42,7 +42,7 @@ def _models(catalogue: Catalogue) -> Iterator[Record]:
         }
 
 
-def _suites(catalogue: Catalogue) -> Iterator[Record]:
+def _suites(catalogue: Catalogue) -> Iterator[Entry]:
     for suite in catalogue.suites.values():
         hours = [catalogue.tasks[name].size.hours for name in suite.tasks]
         yield {
@@ -52,75 +52,75 @@ def _suites(catalogue: Catalogue) -> Iterator[Record]:
         }
 
 
-def _hours(record: Record) -> str | None:
-    hours = record["hours"]
-    at_least = "+" * bool(record.get("tasks_of_unknown_size"))
-    return None if hours is None else f"{hours:,.{1 if hours >= 0.1 else 2}f}{at_least}"
+class Listing(NamedTuple):
+    entries: Callable[[Catalogue], Iterator[Entry]]
+    fields: tuple[str, ...]
+    """The fields that are shown beside the name."""
+    page_fields: tuple[str, ...]
+    """The fields that only the Markdown page has room for."""
 
 
-class Kind(NamedTuple):
-    records: Callable[[Catalogue], Iterator[Record]]
-    columns: Columns
-    more: Columns
-    """What a page has room for, and a terminal has not."""
-
-
-KINDS = {
-    "suites": Kind(
-        _suites,
-        {"Suite": lambda r: r["name"], "Tasks": lambda r: len(r["tasks"]), "Hours": _hours},
-        {"Description": lambda r: r["description"]},
+LISTINGS = {
+    "suites": Listing(_suites, ("tasks", "hours"), ("description",)),
+    "tasks": Listing(
+        _tasks, ("type", "samples", "hours", "licence"), ("domain", "languages", "suites", "description")
     ),
-    "tasks": Kind(
-        _tasks,
-        {
-            "Task": lambda r: r["name"],
-            "Type": lambda r: r["type"],
-            "Samples": lambda r: r["samples"] and f"{r['samples']:,}",
-            "Hours": _hours,
-            "Licence": lambda r: r["licence"],
-        },
-        {
-            "Domain": lambda r: r["domain"],
-            "Languages": lambda r: r["languages"] if len(r["languages"]) < 3 else len(r["languages"]),
-            "Suites": lambda r: r["suites"],
-            "Description": lambda r: r["description"],
-        },
+    "models": Listing(
+        _models, ("abilities", "parameters", "licence", "extra"), ("adapter", "max_seconds", "mteb_name")
     ),
-    "models": Kind(
-        _models,
-        {
-            "Model": lambda r: r["name"],
-            "Can do": lambda r: r["abilities"],
-            "Size": lambda r: compact(r["parameters"]),
-            "Licence": lambda r: r["licence"],
-            "Extra": lambda r: r["extra"],
-        },
-        {
-            "Adapter": lambda r: r["adapter"],
-            "Limit (s)": lambda r: r["max_seconds"] and f"{r['max_seconds']:g}",
-            "Name in mteb": lambda r: r["mteb_name"],
-        },
-    ),
+}
+_HEADINGS = {
+    "abilities": "Can do",
+    "parameters": "Size",
+    "max_seconds": "Limit (s)",
+    "mteb_name": "Name in mteb",
+}
+_FORMATS: dict[str, Callable[[Any], object]] = {
+    "tasks": len,
+    "samples": "{:,}".format,
+    "hours": lambda hours: f"{hours:,.{1 if hours >= 0.1 else 2}f}",
+    "languages": lambda codes: codes if len(codes) < 3 else len(codes),
+    "parameters": compact,
+    "max_seconds": "{:g}".format,
 }
 
 
-def table(kind: str, records: Sequence[Record], *, wide: bool = False) -> TextTable:
-    def text(value: object) -> str:
-        cell = (", ".join(value) if isinstance(value, list) else str(value or "")) or MISSING
-        return "URL in --json" if "://" in cell and not wide else cell
+def _cell(entry: Entry, field: str) -> str:
+    if (value := entry[field]) is None:
+        return MISSING
+    if field in _FORMATS:
+        value = _FORMATS[field](value)
+    text = ", ".join(value) if isinstance(value, list) else str(value)
+    return (text or MISSING) + "+" * bool(field == "hours" and entry.get("tasks_of_unknown_size"))
 
-    columns = KINDS[kind].columns | (KINDS[kind].more if wide else {})
-    return TextTable(list(columns), [[text(cell(record)) for cell in columns.values()] for record in records])
+
+def _table(kind: str, entries: Sequence[Entry], fields: Sequence[str]) -> TextTable:
+    header = [kind[:-1].capitalize(), *(_HEADINGS.get(field, field.capitalize()) for field in fields)]
+    return TextTable(header, [[_cell(entry, field) for field in ("name", *fields)] for entry in entries])
 
 
-def page(found: Mapping[str, Sequence[Record]]) -> str:
+def terminal_listing(kind: str, entries: Sequence[Entry], width: int) -> str:
+    """A name that is too long for its column gets a line of its own, so that it can be copied."""
+    header, rows = _table(kind, entries, LISTINGS[kind].fields)
+    rows = [["URL in --json" if "://" in cell else cell for cell in row] for row in rows]
+    _, *others = zip(header, *rows, strict=True)
+    room = max(width - sum(1 + max(map(len, column)) for column in others), NARROWEST)
+    long_names = (name for name, *_ in rows if len(name) > room)
+    spaced = []
+    for name, *cells in rows:  # A long name is written over the blank row that is left for it here.
+        spaced += [[""] * len(header), ["", *cells]] if len(name) > room else [[name, *cells]]
+    lines = [line or next(long_names) for line in terminal_table(header, spaced, width)]
+    return "\n".join([*lines, count(len(entries), kind[:-1])])
+
+
+def markdown_page(found: Mapping[str, Sequence[Entry]]) -> str:
     parts = [
         "# Catalogue",
         "Generated from the YAML files by `earmark list --markdown`. Hours are of audio; `+` marks a sum\n"
         "that lacks some tasks. A model's size is its number of parameters, and clips are cut at its limit.\n"
         "Check a licence at its source before you rely on it.",
     ]
-    for kind, records in found.items():
-        parts += [f"## {kind.capitalize()}", markdown_table(*table(kind, records, wide=True))]
+    for kind, entries in found.items():
+        table = _table(kind, entries, LISTINGS[kind].fields + LISTINGS[kind].page_fields)
+        parts += [f"## {kind.capitalize()}", markdown_table(*table)]
     return "\n\n".join(parts) + "\n"

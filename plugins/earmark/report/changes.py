@@ -1,10 +1,10 @@
-"""The difference of each result from a baseline's."""
+"""Compares each result of a report with its baseline."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from earmark.report.comparison import figures
-from earmark.report.tables import Names, TextTable
+from earmark.report.tables import ModelNames, TextTable
 from earmark.results.comparison import compare
 from earmark.results.record import Interval, Result
 
@@ -14,12 +14,12 @@ class Change(NamedTuple):
     baseline: float | None = None
     difference: float | None = None
     interval: Interval | None = None
-    """Paired, 95%."""
+    """The paired 95% interval of the difference."""
     note: str = "not in the baseline"
 
 
 def changes(baseline: Sequence[Result], results: Iterable[Result]) -> list[Change]:
-    """Largest drop first. A model's published scores serve as its baseline only if it has no measured one."""
+    """Compare results, the largest drop first. A published score is the baseline if no measured one is."""
     known = {(result.origin, result.model, result.label): result for result in baseline}
     found = []
     for after in results:
@@ -40,7 +40,7 @@ def changes(baseline: Sequence[Result], results: Iterable[Result]) -> list[Chang
     return sorted(found, key=lambda change: (change.difference is None, change.difference))
 
 
-def table(found: Iterable[Change], names: Names) -> TextTable:
+def table(found: Iterable[Change], names: ModelNames) -> TextTable:
     rows = [
         [
             change.after.label,

@@ -1,4 +1,4 @@
-"""Charts, as SVG to set into a page. They take their ink from the page, so they follow its theme."""
+"""Draws charts as SVG for the HTML report. Text and axes take the page's colour, to follow its theme."""
 
 import io
 import math
@@ -45,7 +45,7 @@ STYLE = {
 def colour(index: int) -> str:
     if index < len(COLOURS):
         return COLOURS[index]
-    return to_hex(hsv_to_rgb(index * 0.618 % 1, 0.5, 0.8))  # Golden steps keep neighbours apart.
+    return to_hex(hsv_to_rgb(index * 0.618 % 1, 0.5, 0.8))  # Golden-ratio steps give distinct hues.
 
 
 def _svg(draw: Callable[P, Figure]) -> Callable[P, Markup]:
@@ -57,7 +57,7 @@ def _svg(draw: Callable[P, Figure]) -> Callable[P, Markup]:
             figure = draw(*args, **kwargs)
             figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
         svg = text.getvalue().replace(INK, "currentColor")
-        svg = re.sub(r'<g id="[\w.]+_\d+">', "<g>", svg[svg.index("<svg") :])  # They recur in each chart.
+        svg = re.sub(r'<g id="[\w.]+_\d+">', "<g>", svg[svg.index("<svg") :])  # Each chart has the same ids.
         tips = {line.get_gid(): line.get_label() for line in figure.axes[0].lines}
         return Markup(re.sub(r'<g id="(tip\d+)">', lambda g: f"<g><title>{escape(tips[g[1]])}</title>", svg))
 
@@ -73,7 +73,7 @@ def _axes(x: str, y: str) -> tuple[Figure, Axes]:
 
 @_svg
 def radar(domains: Sequence[str], shapes: Iterable[Mapping[str, float]]) -> Figure:
-    """A domain that a model has no task in is a gap in its outline."""
+    """Draw each model's mean by domain. A domain in which it has no task leaves a gap."""
     figure = Figure(figsize=(5.2, 4.2))
     axes = figure.add_axes((0.1, 0.08, 0.8, 0.82), polar=True, theta_offset=math.pi / 2, theta_direction=-1)
     angles = [2 * math.pi * index / len(domains) for index in range(len(domains))]
@@ -98,7 +98,7 @@ class Point(NamedTuple):
 
 @_svg
 def trade_off(points: Sequence[Point], x: str, *, more_is_better: bool) -> Figure:
-    """Names the models that no other beats on both axes, where there is room."""
+    """Plot score against `x`, and label the Pareto front where there is room."""
     figure, axes = _axes(x, "Mean score (%)")
     front: list[Point] = []
     for index, point in enumerate(sorted(points, key=lambda p: (-p.x if more_is_better else p.x, -p.score))):
@@ -119,7 +119,7 @@ def trade_off(points: Sequence[Point], x: str, *, more_is_better: bool) -> Figur
     for point in reversed(points if len(points) <= len(COLOURS) else front):
         name, place = printable(point.name.rpartition("/")[2]), (point.x, 100 * point.score)
         label = axes.annotate(name, place, (0, 5), textcoords="offset points", fontsize=7.5)
-        label.set_horizontalalignment("left" if more_is_better else "right")  # Beyond the line is empty.
+        label.set_horizontalalignment("left" if more_is_better else "right")  # The side with no points.
         if not all(axes.bbox.containsx(edge) for edge in label.get_window_extent().intervalx):
             label.set_horizontalalignment("right" if more_is_better else "left")
         if (box := label.get_window_extent()).count_overlaps(taken):
@@ -133,7 +133,7 @@ def trade_off(points: Sequence[Point], x: str, *, more_is_better: bool) -> Figur
 def curves(
     levels: Sequence[str], lines: Iterable[tuple[int, Sequence[Result | None]]], metric: str
 ) -> Figure:
-    """For each model, its colour's number and its result at each level. Whiskers are 95% intervals."""
+    """Plot scores with 95% intervals. A line is a colour's index and a model's result at each level."""
     figure, axes = _axes("", f"{metric} (%)")
     for index, results in lines:
         axes.plot(

@@ -1,4 +1,4 @@
-"""Paired comparisons as rows, notes and JSON."""
+"""Presents paired comparisons as table rows, notes and JSON."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,33 +9,25 @@ from earmark.report.text import percent, signed
 from earmark.results.comparison import Comparison
 from earmark.results.record import Interval
 
-HEADER = ("Item", "A", "B", "B - A", "Paired 95%", "Verdict")
+HEADER = ["Item", "A", "B", "B - A", "Paired 95%", "Verdict"]
 
 
 def figures(
     before: float | None, after: float, difference: float | None, paired: Interval | None
 ) -> list[str]:
-    """The cells that every table of differences has."""
+    """Format the cells that every table of differences has."""
     return [percent(before), percent(after), signed(difference), " to ".join(map(signed, paired or [None]))]
 
 
 def rows(pairs: Mapping[str, Comparison]) -> list[list[str]]:
-    """The largest drop first."""
-    return [
-        [
-            name,
-            *figures(
-                pair.before.score,
-                pair.after.score,
-                None if pair.obstacles else pair.difference,
-                pair.interval,
-            ),
-            pair.verdict,
-        ]
-        for name, pair in sorted(
-            pairs.items(), key=lambda item: (bool(item[1].obstacles), item[1].difference)
+    """A row for each comparison, the largest drop first."""
+    found = []
+    for name, pair in sorted(pairs.items(), key=lambda item: (bool(item[1].obstacles), item[1].difference)):
+        difference = None if pair.obstacles else pair.difference
+        found.append(
+            [name, *figures(pair.before.score, pair.after.score, difference, pair.interval), pair.verdict]
         )
-    ]
+    return found
 
 
 def tally(pairs: Iterable[Comparison]) -> str:

@@ -1,37 +1,45 @@
-"""A report, and its forms as Markdown, LaTeX, CSV and JSON."""
+"""Writes a report for the terminal, and as Markdown, LaTeX, CSV and JSON."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from earmark.leaderboard.entries import Entrant, Leaderboard
-from earmark.leaderboard.profiles import firmness
-from earmark.report import changes, tables, text
-from earmark.report.tables import Names, TextTable
+from earmark.leaderboard.entries import Entrant
+from earmark.leaderboard.profiles import likely_ranks
+from earmark.leaderboard.ranking import ALL_TASKS, Leaderboard
+from earmark.leaderboard.types import is_ranked
+from earmark.report import changes, tables
+from earmark.report.markup import csv_table, latex_table, latex_text, markdown_table, markdown_text
+from earmark.report.tables import ModelNames, TextTable
+from earmark.report.terminal import Block, leaderboard_blocks
 from earmark.results.record import Result
 
 
 @dataclass(frozen=True)
 class Report:
-    boards: list[Leaderboard]
-    """The leaderboards. The first is the one to show when there is room for one."""
-    everything: Leaderboard
-    """All tasks that the report covers."""
+    leaderboards: list[Leaderboard]
+    """The terminal shows the first, and only names the others."""
     changes: list[changes.Change]
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.everything.shown)
+    def everything(self) -> Leaderboard:
+        """The leaderboard that has all tasks of the report."""
+        return max(self.leaderboards, key=lambda leaderboard: len(leaderboard.shown))
+
+    @cached_property
+    def names(self) -> ModelNames:
+        return ModelNames(self.everything.shown)
 
     def tables(self) -> Iterator[tuple[str, TextTable]]:
-        for board in self.boards:
-            if board.results:
-                yield f"Borda ranking: {board.name}", tables.leaderboard(board, self.names)
-        for task in self.everything.answers:
-            yield f"Reasoning: {task}", tables.reasoning(self.everything, task, self.names)
-        if self.everything.apart:
-            yield f"Not ranked: {self.everything.name}", tables.apart(self.everything.apart, self.names)
+        for leaderboard in self.leaderboards:
+            if leaderboard.results:
+                yield f"Borda ranking: {leaderboard.name}", tables.ranking(leaderboard, self.names)
+        whole = self.everything
+        for task in whole.standalone:
+            yield tables.standalone_title(whole, task), tables.standalone(whole, task, self.names)
+        if whole.unranked:
+            yield f"Not ranked: {whole.name}", tables.unranked(whole.unranked, self.names)
         if self.changes:
             yield "Difference from the baseline", changes.table(self.changes, self.names)
 
@@ -40,16 +48,28 @@ class Report:
         return f"Scores are in %. A mean that lacks a task is left empty. {self.names.note}".strip()
 
 
+def terminal(report: Report) -> Iterator[Block]:
+    first, *others = report.leaderboards
+    names = ModelNames(report.everything.shown, short=True)
+    yield from leaderboard_blocks(first, names)
+    if report.everything is not first and report.everything.name == ALL_TASKS:
+        yield from leaderboard_blocks(report.everything, names)
+    if report.changes:
+        yield "Difference from the baseline (%)", changes.table(report.changes, names)
+    if suites := [other.name for other in others if other.name != ALL_TASKS]:
+        yield [f"These results also cover, for --suite: {', '.join(suites)}."]
+
+
 def markdown(report: Report) -> str:
-    parts = [f"## {text.markdown_text(title)}\n\n{text.markdown_table(*t)}" for title, t in report.tables()]
-    return "\n\n".join([*parts, text.markdown_text(report.note)]) + "\n"
+    parts = [f"## {markdown_text(title)}\n\n{markdown_table(*table)}" for title, table in report.tables()]
+    return "\n\n".join([*parts, markdown_text(report.note)]) + "\n"
 
 
 def latex(report: Report) -> str:
     return "\n".join(
         "\\begin{table}\n\\centering\n"
-        f"\\caption{{{text.latex_text(f'{title}. {report.note}')}}}\n"
-        f"{text.latex_table(*table)}\n"
+        f"\\caption{{{latex_text(f'{title}. {report.note}')}}}\n"
+        f"{latex_table(*table)}\n"
         "\\end{table}\n"
         for title, table in report.tables()
     )
@@ -58,33 +78,36 @@ def latex(report: Report) -> str:
 def csv(report: Report) -> str:
     """A row for each suite and model: its standing, then its score on each task."""
     rows: list[dict[str, Any]] = []
-    for board in report.boards:
-        for row in _standings(board):
-            means = {f"mean_{kind}": mean for kind, mean in row.pop("type_means").items()}
+    for leaderboard in report.leaderboards:
+        for row in _standings(leaderboard):
+            means = {f"mean_{name}": mean for name, mean in row.pop("type_means").items()}
             scores = {f"task:{task}": score for task, score in row.pop("scores").items()}
-            rows.append({"suite": board.name, **row, **means, **scores})
+            rows.append({"suite": leaderboard.name, **row, **means, **scores})
     rows += [
         {"suite": result.task, **Entrant.of(result)._asdict(), f"task:{result.task}": result.score}
-        for result in report.everything.reasoning
+        for result in report.everything.standalone_results
     ]
     header = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: ":" in key)
-    return text.csv_table(header, ([row.get(key) for key in header] for row in rows))
+    return csv_table(header, ([row.get(key) for key in header] for row in rows))
 
 
 def data(report: Report) -> dict[str, Any]:
+    """The report as `--json` prints it."""
+    whole = report.everything
+
     def brief(result: Result) -> dict[str, Any]:
         keys = {"task", "model", "origin", "metric", "score", "interval", "condition", "only"}
-        more = {"metrics", "counts", "breakdowns"} if result.type == "reasoning" else set()
+        more = set() if is_ranked(result.type) else {"type", "metrics", "counts", "breakdowns"}
         return result.model_dump(mode="json", include=keys | more)
 
     return {
         "leaderboards": [
-            {"suite": board.name, "tasks": list(board.tasks), "models": list(_standings(board))}
-            for board in report.boards
-            if board.results
+            {"suite": each.name, "tasks": list(each.tasks), "models": list(_standings(each))}
+            for each in report.leaderboards
+            if each.results
         ],
-        "reasoning": list(map(brief, report.everything.reasoning + report.everything.controls)),
-        "not_ranked": [brief(result) | {"reason": reason} for result, reason in report.everything.apart],
+        "reasoning": list(map(brief, whole.standalone_results + whole.controls)),
+        "not_ranked": [brief(result) | {"reason": reason} for result, reason in whole.unranked],
         "changes": [
             {
                 **brief(change.after),
@@ -98,10 +121,10 @@ def data(report: Report) -> dict[str, Any]:
     }
 
 
-def _standings(board: Leaderboard) -> Iterator[dict[str, Any]]:
-    firm = firmness(board)
-    for row in board.standings:
-        best, worst, first = firm.get(row.model, (None, None, None))
+def _standings(leaderboard: Leaderboard) -> Iterator[dict[str, Any]]:
+    likely = likely_ranks(leaderboard)
+    for row in leaderboard.standings:
+        best, worst, first = likely.get(row.model, (None, None, None))
         yield {
             "rank": row.rank,
             **row.model._asdict(),
@@ -109,10 +132,10 @@ def _standings(board: Leaderboard) -> Iterator[dict[str, Any]]:
             "mean": row.mean,
             "mean_of_types": row.mean_of_types,
             "scored": row.scored,
-            "tasks": len(board.tasks),
+            "tasks": len(leaderboard.tasks),
             "rank_best": best,
             "rank_worst": worst,
             "share_first": first,
-            "type_means": {kind: row.type_means[kind] for kind in board.types},
-            "scores": {task: column.get(row.model) for task, column in board.scores.items()},
+            "type_means": {name: row.type_means[name] for name in leaderboard.types},
+            "scores": {task: column.get(row.model) for task, column in leaderboard.scores.items()},
         }

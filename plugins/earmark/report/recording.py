@@ -1,4 +1,4 @@
-"""What a recording run changed in the baseline."""
+"""Shows what a recording run changed in the baseline."""
 
 from collections.abc import Sequence
 

@@ -4,19 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from earmark.leaderboard.entries import Entrant, Leaderboard, Unranked
+from earmark.leaderboard.entries import Entrant, Unranked
+from earmark.leaderboard.ranking import Leaderboard
+from earmark.leaderboard.types import heading
 from earmark.report.text import MISSING, percent, span
 from earmark.results.record import Result
 
-SHORT_TYPES = {
-    "classification": "Clf",
-    "multilabel": "Mult",
-    "zeroshot": "Zero",
-    "clustering": "Clus",
-    "pair": "Pair",
-    "retrieval": "Retr",
-    "reranking": "Rrnk",
-}
+METRICS = {"accuracy": "Accuracy", "accuracy_extracted": "Extracted"}
+"""The metrics that a standalone table shows beside the main one, with their headings."""
 PUBLISHED = (
     "read from mteb's result files. Most came from older protocols and model recipes, "
     "so a fresh run can differ."
@@ -28,8 +23,8 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
 
 
-class Names:
-    """Names rows. Where published scores stand beside measured ones, they get a star."""
+class ModelNames:
+    """Gives each model its name in a table. Published scores get a star if any others are measured."""
 
     def __init__(self, results: Iterable[Result], *, short: bool = False) -> None:
         """`short` drops the owner from a published name, unless two would then be the same."""
@@ -48,77 +43,86 @@ class Names:
         return row.model
 
 
-def leaderboard(board: Leaderboard, names: Names, *, short: bool = False) -> TextTable:
-    types = board.types if len(board.types) > 1 else []
-    headings = [SHORT_TYPES.get(kind, kind) if short else kind.capitalize() for kind in types]
+def ranking(leaderboard: Leaderboard, names: ModelNames, *, short: bool = False) -> TextTable:
+    types = leaderboard.types if len(leaderboard.types) > 1 else []
+    headings = map(heading if short else str.capitalize, types)
     rows = [
         [
             str(row.rank or MISSING),
             names(row.model),
             f"{row.points:.1f}",
             percent(row.mean),
-            *(percent(row.type_means[kind]) for kind in types),
-            f"{row.scored}/{len(board.tasks)}",
+            *(percent(row.type_means[name]) for name in types),
+            f"{row.scored}/{len(leaderboard.tasks)}",
         ]
-        for row in board.standings
+        for row in leaderboard.standings
     ]
     return TextTable(["#", "Model", "Points", "Mean", *headings, "Tasks"], rows)
 
 
-def one_task(board: Leaderboard, names: Names) -> TextTable:
-    (task,) = board.tasks
+def one_task(leaderboard: Leaderboard, names: ModelNames) -> TextTable:
+    (task,) = leaderboard.tasks
     rows = []
-    for row in board.standings:
-        result = board.entries[task].get(row.model)
+    for row in leaderboard.standings:
+        result = leaderboard.entries[task].get(row.model)
         figures = [percent(row.mean), span(result.interval if result else None), f"{row.scored}/1"]
         rows.append([str(row.rank or MISSING), names(row.model), f"{row.points:.1f}", *figures])
     return TextTable(["#", "Model", "Points", "Score", "95% interval", "Tasks"], rows)
 
 
-def one_model(board: Leaderboard) -> TextTable:
+def one_model(leaderboard: Leaderboard) -> TextTable:
     rows = []
-    for task, kind in board.tasks.items():
-        result = next(iter(board.entries[task].values()), None)
+    for name, task in leaderboard.tasks.items():
+        result = next(iter(leaderboard.entries[name].values()), None)
         figures = [result.metric, percent(result.score), span(result.interval)] if result else [MISSING] * 3
-        rows.append([task, kind.type, *figures])
+        rows.append([name, task.type, *figures])
     return TextTable(["Task", "Type", "Metric", "Score", "95% interval"], rows)
 
 
-def by_task(board: Leaderboard, names: Names) -> TextTable:
+def by_task(leaderboard: Leaderboard, names: ModelNames) -> TextTable:
     """A row for each task, and a column for each model."""
-    rows = []
-    for task in board.tasks:
-        results = (board.entries[task].get(row.model) for row in board.standings)
-        rows.append([task, *(percent(result.score if result else None) for result in results)])
-    return TextTable(["Task", *(names(row.model) for row in board.standings)], rows)
+    rows = [
+        [task, *(percent(column.get(model)) for model in leaderboard.entrants)]
+        for task, column in leaderboard.scores.items()
+    ]
+    return TextTable(["Task", *map(names, leaderboard.entrants)], rows)
 
 
-def reasoning(board: Leaderboard, task: str, names: Names, absent: Iterable[str] = ()) -> TextTable:
-    """Each model's controls stand below it. The interval follows the score that the task is about."""
-    results = board.answers[task]
-    judged = results[0].metric == "rubrics"
-    refused = any(result.counts.get("refused") for result in (*results, *board.controls))
-    counts = ["unreadable", "missing", *["refused"] * refused]
-    header = ["Model", "Accuracy", "Extracted", *map(str.capitalize, counts), *["Rubrics"] * judged]
-    at = len(header) if judged else 2
+def standalone_title(leaderboard: Leaderboard, task: str) -> str:
+    return f"{leaderboard.standalone[task][0].type.capitalize()}: {task}"
+
+
+def standalone(
+    leaderboard: Leaderboard, task: str, names: ModelNames, absent: Iterable[str] = ()
+) -> TextTable:
+    """The table of a task that stays out of the Borda count. Each model's controls follow its row."""
+    results = leaderboard.standalone[task]
+    controls = [result for result in leaderboard.controls if result.task == task]
+    main = results[0].metric
+    metrics = [key for key in METRICS if any(key in (main, *result.metrics) for result in results)]
+    counts = [key for key in ("unreadable", "missing") if any(key in result.counts for result in results)]
+    counts += ["refused"] * any(result.counts.get("refused") for result in (*results, *controls))
+    keys = list(dict.fromkeys([*metrics, *counts, main]))
+    header = ["Model", *(METRICS.get(key, key.capitalize()) for key in keys)]
+    at = keys.index(main) + 2  # The interval follows the main score.
     rows = []
     for plain in results:
         rank = 1 + sum(other.score > plain.score for other in results)
-        controls = [result for result in board.controls if (result.task, result.model) == (task, plain.model)]
-        for result in (plain, *controls):
+        for result in (plain, *(control for control in controls if control.model == plain.model)):
             scores = result.metrics | {result.metric: result.score}
             row = [
                 names(result) + (f"+{result.condition.name}" if result.condition else ""),
-                *(percent(scores.get(key)) for key in ("accuracy", "accuracy_extracted")),
-                *(str(result.counts.get(key, MISSING)) for key in counts),
-                *[percent(result.score)] * judged,
+                *(
+                    str(result.counts.get(key, MISSING)) if key in counts else percent(scores.get(key))
+                    for key in keys
+                ),
             ]
             rows.append([str(rank) if result is plain else "", *row[:at], span(result.interval), *row[at:]])
     rows += [[MISSING, model, *[MISSING] * len(header)] for model in absent]
     return TextTable(["#", *header[:at], "95% interval", *header[at:]], rows)
 
 
-def apart(items: Iterable[Unranked], names: Names) -> TextTable:
+def unranked(items: Iterable[Unranked], names: ModelNames) -> TextTable:
     rows = [
         [result.task, names(result), reason, percent(result.score), span(result.interval)]
         for result, reason in items

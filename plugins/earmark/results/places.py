@@ -1,22 +1,15 @@
-"""Finds the project, and its results, for a command that starts in any of its folders."""
+"""Finds the project's results for a command that starts in any of its folders."""
 
 import os
 from pathlib import Path
 
-from earmark.specs.project import INI_FILES, find_project
+from earmark.specs.project import project_folder
 
 LATEST = Path("results/latest")
 
 
-def project_folder() -> Path:
-    """The folder with the user's tasks or models. Without any, the one with pytest's configuration."""
-    here = Path.cwd()
-    configured = (it for it in (here, *here.parents) if any((it / name).is_file() for name in INI_FILES))
-    return find_project(here) or next(configured, here)
-
-
 def in_project(path: Path) -> Path:
-    """The way from the current folder to a path that starts at the project's."""
+    """Turn a path relative to the project into one relative to the current folder."""
     return Path(os.path.relpath(project_folder() / path))
 
 

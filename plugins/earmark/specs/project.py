@@ -1,12 +1,38 @@
-"""Finds the folder that holds a user's own `tasks/` and `models/`."""
+"""Finds the project: the folder with a user's own `tasks/`, `models/` and `results/`."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from earmark.specs.recognition import is_ours, yaml_files
 
-INI_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
+INI_FILES = (*_PYTEST_FILES, "pyproject.toml", "tox.ini", "setup.cfg")
 _ROOT_FILES = (".git", "setup.py", *INI_FILES)
+
+
+def project_folder(here: Path | None = None, *paths: Path) -> Path:
+    """The project of a command that starts in `here` (the current folder by default) and names `paths`.
+
+    It is the first folder with tasks or models at or above one of those. Without any, it is the nearest
+    folder that configures pytest, then the nearest with a `pyproject.toml`, and last `here` itself.
+    """
+    here = here or Path.cwd()
+    above = (here, *here.parents)
+    return (
+        next(filter(None, map(find_project, (here, *paths))), None)
+        or next(filter(_configures_pytest, above), None)
+        or next((folder for folder in above if (folder / "pyproject.toml").is_file()), here)
+    )
+
+
+def _configures_pytest(folder: Path) -> bool:
+    for name in INI_FILES:
+        with suppress(OSError):
+            content = (folder / name).read_bytes()
+            if name in _PYTEST_FILES or re.search(rb"(?m)^\[(tool[.:])?pytest[].]", content):
+                return True
+    return False
 
 
 def find_project(start: Path) -> Path | None:

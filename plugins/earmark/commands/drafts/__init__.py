@@ -1,1 +1,1 @@
-"""First drafts of YAML files, from a look at the data or the code."""
+"""Drafts the YAML files of `earmark new` by inspecting a user's data or code."""

@@ -1,10 +1,12 @@
-"""A commented YAML file in the making."""
+"""Builds a commented YAML file, line by line."""
 
 import json
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+
+DRAFTED_TYPES = ("classification", "multilabel", "zeroshot", "clustering", "pair", "retrieval", "reranking")
 
 
 @dataclass
@@ -14,7 +16,7 @@ class Draft:
     companions: dict[Path, str] = field(default_factory=dict)
     """Other files that the YAML needs, with their content."""
     remarks: list[str] = field(default_factory=list)
-    """Guesses that the user should know of."""
+    """What was assumed, to be printed for the user."""
 
     def set(self, key: str, value: object = None, comment: str = "") -> None:
         """Add a line. Spaces before the `key` nest it."""

@@ -1,4 +1,4 @@
-"""Looks at an encoder's source or checkpoint folder, without running it, and drafts its YAML."""
+"""Drafts a model's YAML from an encoder's source or checkpoint folder, without running any of it."""
 
 import ast
 import json
@@ -97,7 +97,7 @@ def _source(draft: Draft, file: Path, symbol: str | None, weights: Path | None) 
 
 
 def _entry(file: Path, defined: dict[str, ast.FunctionDef | ast.ClassDef]) -> str:
-    """A factory, or else the one encoder class that no other is made of."""
+    """Find the factory function, or else the one encoder class that no other class uses."""
     if "build" in defined:
         return "build"
     classes = {name: node for name, node in defined.items() if isinstance(node, ast.ClassDef)}

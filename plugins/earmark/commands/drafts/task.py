@@ -1,9 +1,9 @@
-"""Looks at a folder or a manifest, and drafts the task that it most likely is."""
+"""Drafts a task's YAML from a folder of audio or a manifest, inferring the type and the columns."""
 
 from pathlib import Path
 
 from earmark.audio.folders import is_audio, is_hidden
-from earmark.commands.drafts.draft import Draft
+from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
 from earmark.data import cells, roles
 from earmark.data.local import manifests
 from earmark.data.local import reader as local
@@ -31,9 +31,7 @@ def draft_task(draft: Draft, path: Path, type: str | None, label: str | None) ->
         table = manifests.read(file, name, roles.USUAL["audio"])
         columns = _columns(table, label, type)
     type = type or _type(table, columns)
-    draft.set(
-        "type", type, "one of classification, multilabel, zeroshot, clustering, pair, retrieval, reranking"
-    )
+    draft.set("type", type, f"one of {', '.join(DRAFTED_TYPES)}")
     draft.set("data")
     draft.set("  path", path, "relative to this file" if found else "a folder for each class")
     if found:
@@ -51,7 +49,7 @@ def draft_task(draft: Draft, path: Path, type: str | None, label: str | None) ->
 
 
 def _only_manifest(path: Path) -> Path | None:
-    """A folder's one manifest that names audio, when it is not called metadata."""
+    """Find the one manifest in a folder that names audio files, if none is called metadata."""
     if not path.is_dir() or local.find_manifests(path):
         return None
     found = []
@@ -146,7 +144,7 @@ def _set_columns(draft: Draft, table: Table, columns: dict[str, str], type: str)
 
 
 def _audio_folder(start: Path, first: object) -> Path | None:
-    """Where the first clip is, if that is near the manifest but not where its path leads."""
+    """Find the folder near the manifest that holds its first clip. None if it is the manifest's own."""
     if not isinstance(first, str):
         return None
     name = first.strip().replace("\\", "/")
