@@ -1,4 +1,4 @@
-"""`earmark new task PATH` and `earmark new model PATH`."""
+"""`earmark new`: drafts the YAML file of a task or a model."""
 
 import os
 import re
@@ -6,18 +6,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from earmark.commands.drafts.draft import Draft
+from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.specs.catalogue import Catalogue, read_task
-from earmark.specs.task import TASK_TYPES
+from earmark.specs.task import EmbeddingSpec
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     task = kinds.add_parser("task", help="from a folder of audio or a manifest")
     task.add_argument("path", help="a folder, or a CSV, TSV, JSONL or Parquet file")
-    task.add_argument("--type", choices=list(TASK_TYPES), help="default: what the columns suggest")
+    task.add_argument("--type", choices=DRAFTED_TYPES, help="default: what the columns suggest")
     task.add_argument("--label", metavar="COLUMN", help="the column of labels")
     model = kinds.add_parser("model", help="from Python source or a Hugging Face folder")
     model.add_argument("path", help="encoder.py, encoder.py:Name, or a folder with a config.json")
@@ -32,16 +32,16 @@ def run(args: Namespace) -> int:
 
 def _new_task(args: Namespace) -> int:
     from earmark.commands.drafts.task import draft_task
-    from earmark.task_types.embedding.task import EmbeddingTask
+    from earmark.task_types.embedding.loading import load
 
     path = _existing(args.path)
     draft = _blank("task", args.name, path.parent if path.stem.lower() == "metadata" else path)
     draft_task(draft, path, args.type, args.label)
     _write("task", draft)
     task = read_task(draft.file)
-    assert isinstance(task, EmbeddingTask)
+    assert isinstance(task, EmbeddingSpec)
     try:
-        data = task.load()
+        data = load(task)
     except EarmarkError as error:
         print(f"It cannot run until this is mended, in the data or in that file:\n{error}", file=sys.stderr)
         return 1
@@ -77,9 +77,9 @@ def _blank(kind: str, name: str | None, path: Path) -> Draft:
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise EarmarkError(f"{name!r} cannot be a name. Give --name one of letters, digits, _, . and -.")
     catalogue = Catalogue(Path.cwd())
-    shelf = catalogue.tasks if kind == "task" else catalogue.models
-    if name in shelf:
-        raise EarmarkError(f"There is already a {kind} {name!r}: {shelf.files[name]}. Choose another --name.")
+    known = catalogue.tasks if kind == "task" else catalogue.models
+    if name in known:
+        raise EarmarkError(f"There is already a {kind} {name!r}: {known.files[name]}. Choose another --name.")
     return Draft(Path(f"{kind}s", f"{name}.yaml"))
 
 
