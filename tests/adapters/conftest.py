@@ -26,7 +26,7 @@ def onednn(monkeypatch):
     """The kernels of a CPU with AVX-512. They run on any x86 processor."""
     import torch
 
-    from earmark.encoders.fast import kernels
+    from earmark.encoders.adapters.operations import kernels
 
     if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         pytest.skip("oneDNN's kernels are used on x86 only")

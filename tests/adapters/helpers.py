@@ -1,5 +1,4 @@
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import yaml
@@ -44,12 +43,15 @@ def describe(folder, **keys):
 
 
 def build(spec, device="cpu", dtype="float32"):
+    """The adapter on its fast path, unchecked, so that the stock model cannot hide a fault in it."""
     import torch
 
     from earmark.encoders.contract import Runtime
 
-    module = import_module(f"earmark.encoders.adapters.{spec.adapter}")
-    return module.build(spec, Runtime(torch.device(device), getattr(torch, dtype)))
+    adapter = spec.build(Runtime(torch.device(device), getattr(torch, dtype)))
+    if adapter.has_fast_path and spec.fast_path:
+        adapter.use_fast_path()
+    return adapter
 
 
 def embed(adapter, clips, device="cpu"):

@@ -83,6 +83,14 @@ def test_alone_and_in_a_mixed_batch(name, checkpoint, reference, tmp_path):
     mixed = [clips[3], clips[0], clips[1][::-1], clips[4], clips[1], clips[2]]
     vectors = encoder.embed([Input("clip", BytesClip(wav(clip, rate), "clip.wav")) for clip in mixed])
     assert_same(vectors[[1, 4, 5, 0, 3]], expected)
+    assert encoder.pipeline.is_fast
+
+
+@pytest.mark.parametrize("name", AUDIO_MODELS)
+def test_without_the_fast_path(name, checkpoint, reference, tmp_path):
+    clips, expected = reference(name)
+    adapter = build(describe(tmp_path, checkpoint=checkpoint(name), fast_path=False))
+    assert_same(one_by_one(adapter, clips[:4]), expected[:4])
 
 
 def wav(samples, rate):
@@ -103,7 +111,7 @@ def test_the_kernels_of_other_processors(name, checkpoint, reference, tmp_path, 
 
 @pytest.mark.parametrize("name", ["hubert", "mms", "wav2vec2", "sew-d", "seamless-v2"])
 def test_lengths_where_mteb_drops_a_frame(name, checkpoint, tmp_path):
-    from earmark.encoders.towers import frames_by_ratio
+    from earmark.encoders.adapters.transformers.frames import frames_by_ratio
 
     frames = {count: (count - 400) // 320 + 1 for count in range(3200, 6400)}
     dropping = [count for count, all_ in frames.items() if frames_by_ratio(count, count, all_) < all_]

@@ -32,15 +32,32 @@ def test_a_folder_that_is_overwritten_during_a_run_is_refused(checkpoint, tmp_pa
     assert set(cache.rglob("*.npz")) == stored
 
 
-def test_a_branch_that_moves_before_the_first_miss_is_refused(checkpoint, tmp_path, monkeypatch):
-    files = {file.name: file.read_bytes() for file in checkpoint("clap").iterdir()}
+@pytest.fixture
+def server(checkpoint, tmp_path, monkeypatch):
     with hub.serving() as server:
         hub.point_at(server.url, tmp_path / "home", monkeypatch)
-        server.add("model", "org/clap", "1" * 40, files)
-        spec = describe(tmp_path, checkpoint="org/clap")
-        embed(Encoder(spec, Caching(tmp_path / "cache", "first")), "a dog")
-        encoder = Encoder(spec, Caching(tmp_path / "cache", "second"))
-        embed(encoder, "a dog")
-        server.add("model", "org/clap", "2" * 40, files)
-        with pytest.raises(EarmarkError, match="moved to another commit"):
-            embed(encoder, "a cat")
+        server.add(
+            "model", "org/clap", "1" * 40, {it.name: it.read_bytes() for it in checkpoint("clap").iterdir()}
+        )
+        yield server
+
+
+def test_a_branch_that_moves_before_the_first_miss_is_loaded_at_the_commit_in_the_key(server, tmp_path):
+    spec = describe(tmp_path, checkpoint="org/clap")
+    expected = embed(Encoder(spec), "a cat")
+    assert sum(path.endswith("/api/models/org/clap") for path in server.requests) == 1
+    embed(Encoder(spec, Caching(tmp_path / "cache", "first")), "a dog")
+    encoder = Encoder(spec, Caching(tmp_path / "cache", "second"))
+    embed(encoder, "a dog")
+    server.add("model", "org/clap", "2" * 40, {"config.json": b"of another model"})
+    server.requests.clear()
+    assert (embed(encoder, "a cat") == expected).all() and not server.requests
+    with pytest.raises(EarmarkError, match="Cannot load org/clap"):
+        embed(Encoder(spec, Caching(tmp_path / "cache", "third")), "a dog")
+
+
+def test_without_the_hub_a_branch_is_where_it_was_last_downloaded(server, tmp_path):
+    spec = describe(tmp_path, checkpoint="org/clap")
+    expected = embed(Encoder(spec), "a cat")
+    server.failure = 503
+    assert (embed(Encoder(spec), "a cat") == expected).all()

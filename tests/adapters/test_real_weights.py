@@ -21,13 +21,13 @@ def recording(shared):
 
 @pytest.mark.parametrize("name", ["whisper-tiny", "wav2vec2-base-960h"])
 def test_mtebs_vectors(name, recording):
-    from earmark.weights.checkpoints import _downloaded
+    from earmark.weights.revisions import snapshot
     from tests.adapters.test_against_mteb import mteb_audio, wrap
 
     spec = Catalogue().models[name]
     clips = [recording("fsdd/audio/0_george_0.wav"), recording("esc10/audio/1-100032-A.ogg")[32000:56000]]
     vectors = embed(build(spec), clips)
-    assert_same(vectors, mteb_audio(wrap(name, _downloaded(spec.checkpoint, spec.revision)), clips), 1e-3)
+    assert_same(vectors, mteb_audio(wrap(name, snapshot(spec.checkpoint, spec.revision)), clips), 1e-3)
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +39,9 @@ def test_the_cascade_transcribes_as_generate_does(cascade, recording):
     import torch
     import transformers
 
-    from earmark.weights.checkpoints import _downloaded
+    from earmark.weights.revisions import snapshot
 
-    folder = _downloaded(*Catalogue().models[CASCADE].checkpoints[0])
+    folder = snapshot(*Catalogue().models[CASCADE].checkpoints[0])
     model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
     processor = transformers.WhisperProcessor.from_pretrained(folder)
     clip = recording("prompts/audio/fr/agent-incorrect.flac")

@@ -70,7 +70,7 @@ def test_an_accelerators_way_through_the_convolutions(name, checkpoint, tmp_path
     """It pads clips to one length, which must not reach the group norm."""
     import torch
 
-    convolutions = build(describe(tmp_path, checkpoint=checkpoint(name))).tower.convolutions
+    convolutions = build(describe(tmp_path, checkpoint=checkpoint(name))).encoder.convolutions
     clips = [torch.from_numpy(sound(seconds)) for seconds in (0.025, 1.3, 0.4)]
     for padded, alone in zip(convolutions._convolve(clips, 7), convolutions.frames(clips), strict=True):
         assert_same(padded[: len(alone)].numpy(), alone.numpy())
@@ -80,7 +80,7 @@ def test_packing_a_weight_spares_its_file_and_tied_layers(tmp_path, onednn):
     import torch
     from safetensors.torch import load_file, save_file
 
-    from earmark.encoders.fast.kernels import Linear, swap_linears
+    from earmark.encoders.adapters.operations.kernels import Linear, swap_linears
 
     model = torch.nn.Sequential(*(torch.nn.Linear(128, 128) for _ in range(3))).requires_grad_(False)
     save_file(model.state_dict(), tmp_path / "weights")

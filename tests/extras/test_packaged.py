@@ -9,7 +9,7 @@ from threading import Thread
 import pytest
 import torch
 
-from earmark.encoders.cache.identity import identity
+from earmark.encoders.cache.folders import Caching
 from earmark.encoders.encoder import Encoder
 from earmark.errors import EarmarkError, UnreachableError
 from tests.extras.oracle import SECONDS, assert_matches, cosines, local, ours, sounds
@@ -197,11 +197,11 @@ def test_muq_gives_mtebs_vectors(tmp_path):
 def test_local_weights_are_used_and_key_the_cache(yamnet, tmp_path):
     spec = local("yamnet", tmp_path, weights="mine.pth")
     torch.save(yamnet, tmp_path / "mine.pth")
-    key, vectors = identity(spec, "float32"), ours(Encoder(spec), CLIP)
+    caching = Caching(tmp_path / "cache", "run")
+    vectors = ours(Encoder(spec, caching), CLIP)
     assert 0.99 < cosines(vectors, ours(Encoder(spec, precision="bfloat16"), CLIP)) < 1
     torch.save({name: 2 * weight for name, weight in yamnet.items()}, tmp_path / "mine.pth")
-    assert identity(spec, "float32") != key
-    assert (ours(Encoder(spec), CLIP) != vectors).any()
+    assert (ours(Encoder(spec, caching), CLIP) != vectors).any()
 
 
 @pytest.mark.parametrize(
@@ -227,7 +227,7 @@ def closed_port():
 
 
 def test_a_release_is_downloaded_once_or_explained(yamnet, closed_port, tmp_path, monkeypatch):
-    url = "earmark.encoders.adapters.yamnet.ckpt_url"
+    url = "earmark.encoders.adapters.audioset.ckpt_url"
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     spec = local("yamnet", tmp_path)
     monkeypatch.setattr(url, f"{closed_port}/yamnet.pth")

@@ -126,6 +126,34 @@ def test_a_checkpoint_without_its_audio_tower_is_refused(checkpoint, tmp_path):
         ours(Encoder(spec(folder, tmp_path)), CLIPS)
 
 
+def test_a_route_without_its_weights_is_refused(checkpoint, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Router
+
+    routes = {side: [*SentenceTransformer(str(checkpoint))][:2] for side in ("query", "document")}
+    folder = tmp_path / "routed"
+    SentenceTransformer(modules=[Router(routes, default_route="query")]).save(
+        str(folder), create_model_card=False
+    )
+    assert ours(Encoder(spec(folder, tmp_path)), texts=["rain"]).shape == (1, 32)
+    qwen.without(folder / "document_0_Transformer", "audio_tower")
+    with pytest.raises(EarmarkError, match=r"audio_tower.*would be random"):
+        ours(Encoder(spec(folder, tmp_path)), texts=["rain"])
+
+
+def test_a_task_type_from_another_package_gets_its_prompt_or_a_general_one(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("earmark.encoders.adapters.extra_specs.TASK_TYPES", {"humming": None})
+
+    def embed(prompt, **keys):
+        return ours(Encoder(spec(checkpoint, tmp_path, **keys)), texts=["rain"], prompt=prompt).tolist()
+
+    found = embed(Prompt(None, "retrieval", "query"))
+    assert embed(Prompt(None, "humming"), prompts={"humming": "Find: "}) == found
+    assert embed(Prompt(None, "humming", "query")) == found
+    template = {"instruction_template": "{instruction} "}
+    assert embed(Prompt(None, "humming"), **template) == embed(Prompt("Represent the input."), **template)
+
+
 def test_a_checkpoints_code_runs_only_when_trusted(checkpoint, tmp_path, monkeypatch):
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path / "modules"))
     monkeypatch.syspath_prepend(tmp_path / "modules")

@@ -1,4 +1,4 @@
-"""`earmark check MODEL`."""
+"""`earmark check MODEL`: tests an encoder for the faults that make its scores wrong."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -34,9 +34,8 @@ def run(args: Namespace) -> int:
         for finding in Checks(encoder).run():
             findings.append(finding)
             if not args.json:
-                print(
-                    f"{'ok' if finding.passed else 'FAIL':4}  {finding.check:13}  {printable(finding.detail)}"
-                )
+                verdict = "ok" if finding.passed else "FAIL"
+                print(f"{verdict:4}  {finding.check:13}  {printable(finding.detail)}")
     finally:
         encoder.close()
     passed = all(finding.passed for finding in findings)

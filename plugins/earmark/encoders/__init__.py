@@ -1,1 +1,1 @@
-"""From clips and texts to vectors."""
+"""Turns clips and texts into vectors."""

@@ -1,20 +1,14 @@
-"""What an adapter is given and what it does. It knows no task, cache or resampling."""
+"""The interface between earmark and a model. An adapter knows nothing of tasks, caching or resampling."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-import torch
 from torch import Tensor
 
 from earmark.encoders.prompt import Prompt as Prompt
+from earmark.weights.runtime import Runtime as Runtime
 
 Batching = Literal["single", "equal", "any"]
-
-
-@dataclass(frozen=True)
-class Runtime:
-    device: torch.device
-    dtype: torch.dtype = torch.float32
 
 
 @dataclass(frozen=True)
@@ -30,12 +24,15 @@ class Batch:
 
 
 class Adapter:
-    """Called in inference mode. Returns one row an input, on any device and in any float type."""
+    """A loaded model. It is called in inference mode, and returns one vector for each input.
+
+    The vectors are the rows of one tensor, on any device and in any float type.
+    """
 
     batching: Batching = "single"
     """Which clips can share a call with no change to their vectors: none, those of one length, or any."""
     text_batching: bool = False
-    """Whether texts can."""
+    """Whether texts can share a call."""
     thread_safe: bool = False
     """Whether calls may overlap. On a CPU, a call for each core beats one call on all cores."""
     batch_seconds: float = 8.0
@@ -46,6 +43,10 @@ class Adapter:
     """The rate that the checkpoint takes, which overrides the YAML's."""
     max_seconds: float | None = None
     """The most that the checkpoint can hear, whatever the YAML allows."""
+    resamples_on_device: bool = True
+    """Whether a GPU may resample the clips. Its samples differ from the CPU's by rounding."""
+    has_fast_path: bool = False
+    """Whether `use_fast_path` does anything."""
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         raise NotImplementedError
@@ -54,11 +55,18 @@ class Adapter:
         raise NotImplementedError
 
     def embed(self, batch: Batch) -> Tensor:
-        """Two-tower models embed a clip with a text as the sum of both vectors."""
+        """Embed a batch. By default, the vector of a clip with a text is the sum of their two vectors."""
         if batch.clips is None:
             return self.embed_text(batch.texts or [])
         vectors = self.embed_audio(batch.clips)
         return vectors if batch.texts is None else vectors + self.embed_text(batch.texts).to(vectors)
+
+    def use_fast_path(self) -> None:
+        """Switch to a faster way to the same vectors. `probe` is compared before and after this call."""
+
+    def probe(self, clips: list[Tensor]) -> Tensor:
+        """Return a row for each clip that the fast path must not change. By default, that is its vector."""
+        return self.embed(Batch(clips))
 
     def close(self) -> None:
         """Undo whatever loading the model did to the process."""

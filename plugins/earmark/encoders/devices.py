@@ -1,4 +1,4 @@
-"""Which device a process computes on."""
+"""Chooses the device that a process computes on."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and ei
 
 
 def choose(requested: str, slot: int = 0) -> str:
-    """The device for the `slot`th worker of this host. CUDA numbers only the GPUs that it may see."""
+    """Choose a device for worker number `slot` on this host. Workers take the visible GPUs in turn."""
     no_gpu = sys.platform == "linux" and not any(Path(driver).exists() for driver in _GPU_DRIVERS)
     if requested == "cpu" or (requested == "auto" and no_gpu):
         return "cpu"  # Without importing torch, which a run from the cache never needs.

@@ -1,4 +1,4 @@
-"""What a model that takes instructions is told about its input."""
+"""The prompt that goes with the inputs, for models that take instructions."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,6 +7,6 @@ from typing import Literal
 @dataclass(frozen=True)
 class Prompt:
     instruction: str | None = None
-    """The task's own, if it has one."""
+    """The task's own instruction, if it has one."""
     task_type: str = ""
     side: Literal["query", "document"] | None = None

@@ -13,8 +13,8 @@ def require(model: ModelSpec) -> None:
     if not all(_met(Requirement(line)) for line in model.requires):
         extra = f" the extra `{model.extra}`" if model.extra else ""
         # Installing an older transformers here would take it from every other model.
-        apart = any(line.startswith(("transformers<", "msclap")) for line in model.requires)
-        where = ", in a second environment (see docs/extras.md)" if apart else ""
+        conflicts = any(line.startswith(("transformers<", "msclap")) for line in model.requires)
+        where = ", in a second environment (see docs/extras.md)" if conflicts else ""
         raise MissingExtraError(
             f"{model.name} needs{extra}{where}: {shlex.join(['pip', 'install', *model.requires])}"
         )

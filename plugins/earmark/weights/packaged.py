@@ -1,8 +1,6 @@
-"""What models with packages of their own share: fetching their weights, and loading them whole."""
+"""Downloads and loads weights for models that need a third-party package."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.error import URLError
@@ -12,54 +10,41 @@ from huggingface_hub import snapshot_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from earmark.encoders.contract import Adapter, Batch, Runtime
-from earmark.errors import EarmarkError, UnreachableError, some
-from earmark.hub import downloads
-from earmark.hub.errors import current_commit
+from earmark.errors import EarmarkError, UnreachableError
 from earmark.specs.model import Checkpoint
+from earmark.weights.completeness import refuse_random
+from earmark.weights.revisions import download, resolve
+from earmark.weights.runtime import Runtime
 
 OTHER_RUNTIMES = ["onnx/*", "openvino/*", "*.gguf", "*.h5", "*.msgpack", "*.ot"]
 
 
-class PackagedAdapter(Adapter):
-    """These packages make float32 tensors of their own, so a lower precision is reached by autocast."""
-
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
-
-    def embed(self, batch: Batch) -> Tensor:
-        device, dtype = self.runtime.device, self.runtime.dtype
-        with torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            return super().embed(batch)
-
-
 def fetch(checkpoint: Checkpoint, *names: str, whole: bool = False) -> Path:
-    """The first of the files `names` that the checkpoint has. With `whole`, the others lie beside it."""
-    location, revision = checkpoint
-    if isinstance(location, Path):
-        file = _first(location, names)
-    else:
+    """Get the first of the files `names` that the checkpoint has. With `whole`, get all its files."""
+    location, commit = resolve(checkpoint)
+
+    def first(folder: str | Path) -> Path:
+        for name in names:
+            if (file := Path(folder, name)).is_file():
+                return file
+        raise FileNotFoundError
+
+    def online() -> Path:
         wanted = None if whole else list(names)
-        download = partial(snapshot_download, location, allow_patterns=wanted, ignore_patterns=OTHER_RUNTIMES)
-        try:
-            commit = current_commit("model", location, revision)
-        except UnreachableError:
-            with suppress(OSError):
-                if file := _first(download(revision=revision, local_files_only=True), names):
-                    return file
-            raise
-        file = _first(downloads.fetch("model", location, commit, lambda: download(revision=revision)), names)
-    if file is None:
-        raise EarmarkError(f"{location} has no {' or '.join(names)}. Check the model's YAML.")
-    return file
+        return first(
+            snapshot_download(
+                str(location), revision=commit, allow_patterns=wanted, ignore_patterns=OTHER_RUNTIMES
+            )
+        )
 
-
-def _first(folder: str | Path, names: Sequence[str]) -> Path | None:
-    return next((file for name in names if (file := Path(folder, name)).is_file()), None)
+    try:
+        return first(location) if isinstance(location, Path) else download(location, commit, online, first)
+    except FileNotFoundError:
+        raise EarmarkError(f"{location} has no {' or '.join(names)}. Check the model's YAML.") from None
 
 
 def released(url: str, instead: Path | None) -> Path:
-    """A file from a package's release, kept where the package itself would keep it."""
+    """Download a file of a package's release to where the package would put it, unless given `instead`."""
     if instead:
         return instead
     file = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
@@ -78,7 +63,7 @@ def released(url: str, instead: Path | None) -> Path:
 def restore(
     model: nn.Module, file: Path, runtime: Runtime, *, under: str | None = None, unused: Sequence[str] = ()
 ) -> None:
-    """Readies `model` for inference. Every learned tensor must load, unless `unused` has part of its name."""
+    """Load `file` into `model` for inference. Every learned tensor outside `unused` submodules must load."""
     weights = _read(file, under)
     try:
         missing = set(model.load_state_dict(weights, strict=False).missing_keys)
@@ -87,11 +72,7 @@ def restore(
         raise EarmarkError(f"{file} holds the weights of another model: {cause}") from error
     learned = [name for name, _ in model.named_parameters()]
     learned += [name for name, _ in model.named_buffers() if "running_" in name]
-    if random := [name for name in learned if name in missing and not any(part in name for part in unused)]:
-        raise EarmarkError(
-            f"{file} has no weights for {some(random, 3)}, so these layers would be random. "
-            "Check that it belongs to this model."
-        )
+    refuse_random(file, (name for name in learned if name in missing), unused)
     model.requires_grad_(False).eval().to(runtime.device)
 
 

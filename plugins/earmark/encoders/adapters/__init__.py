@@ -1,1 +1,1 @@
-"""One module a kind of model, each with `build(spec, runtime)`."""
+"""The built-in adapters. `specs` and `extra_specs` hold their YAML keys, and import no torch."""

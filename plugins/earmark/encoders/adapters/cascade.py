@@ -1,4 +1,6 @@
-"""Speech to text to a vector: Whisper's greedy transcript, embedded by a sentence encoder."""
+"""`adapter: cascade`: transcribes a clip with Whisper, and embeds the text with a sentence encoder."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -11,19 +13,19 @@ from transformers import (
 )
 
 from earmark.encoders.adapters.specs import CascadeSpec
+from earmark.encoders.adapters.transformers.families import uses_gelu
+from earmark.encoders.adapters.transformers.text import MeanOfTokens
+from earmark.encoders.adapters.transformers.whisper import Whisper
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.families import uses_gelu
-from earmark.encoders.fast.whisper import Whisper
-from earmark.encoders.text import MeanOfTokens
 from earmark.errors import EarmarkError
 from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
-# More than speech needs. On other sounds Whisper tends to repeat itself until it is stopped.
+# This is more than speech needs. On other sounds Whisper tends to repeat itself until it is stopped.
 TOKENS_A_SECOND = 20
 
 
 class Cascade(Adapter):
-    """One clip a call: in a batch, rounding could tip a close choice of token."""
+    """Takes one clip at a time, because rounding in a batch could change a close choice of token."""
 
     text_batching = True
     thread_safe = True
@@ -36,17 +38,32 @@ class Cascade(Adapter):
         self.max_seconds, self.max_samples = extractor.chunk_length, extractor.n_samples
         self.tokenizer = load_processor(AutoTokenizer, speech, clean_up_tokenization_spaces=False)
         model = load_model(WhisperForConditionalGeneration, speech, runtime)
-        if not uses_gelu(model.config):
-            raise EarmarkError(f"{spec.file}: the cascade takes Whisper checkpoints with its usual GELU.")
-        self.encoder = Whisper(model.model.encoder, extractor)
+        self.extractor, self.encoder, self.has_fast_path = (
+            extractor,
+            model.model.encoder,
+            uses_gelu(model.config),
+        )
+        self.encode: Callable[[Tensor], Tensor] = self._encode_with_stock
         self.decoder, self.head = model.model.decoder, model.proj_out
-        # The model would do without this file, which a download of the encoder alone leaves out.
+        # A download of the encoder alone lacks this file, and the model loads without it.
         self.rules = load_processor(GenerationConfig, speech)
         self.languages = self._languages(spec)
         self.text = MeanOfTokens(text, spec.max_tokens, runtime)
 
+    def use_fast_path(self) -> None:
+        self.encode = Whisper(self.encoder, self.extractor).window
+
+    def _encode_with_stock(self, clip: Tensor) -> Tensor:
+        features = self.extractor(clip.cpu().numpy(), sampling_rate=self.rate, return_tensors="pt")
+        frames: Tensor = self.encoder(features.input_features.to(clip.device, self.encoder.dtype))[0][0]
+        return frames
+
+    def probe(self, clips: list[Tensor]) -> Tensor:
+        """Compare the encoder's frames, since rounding alone can change a transcript of noise."""
+        return torch.stack([self.encode(clip).flatten() for clip in clips])
+
     def _languages(self, spec: CascadeSpec) -> list[int]:
-        """The tokens to choose among. An English-only checkpoint has none."""
+        """List the language tokens to choose from. An English-only checkpoint has none."""
         multilingual = getattr(self.rules, "is_multilingual", None)
         if multilingual is None:
             raise EarmarkError(f"{spec.checkpoint} needs Whisper's generation_config.json to transcribe.")
@@ -67,15 +84,15 @@ class Cascade(Adapter):
         return functional.normalize(self.text(texts))
 
     def transcribe(self, clip: Tensor) -> str:
-        """`generate` writes to the model that it runs, so calls to it could not overlap."""
+        """Decode greedily. This avoids `generate`, which writes to the model and so is not thread-safe."""
         clip, rules = clip[: self.max_samples], self.rules
-        heard = self.encoder.window(clip)[None]
+        frames = self.encode(clip)[None]
         memory: dict[str, object] = {}
 
         def scores_after(tokens: list[int]) -> Tensor:
             nonlocal memory
-            ids = torch.tensor([tokens], device=heard.device)
-            step = self.decoder(ids, encoder_hidden_states=heard, use_cache=True, **memory)
+            ids = torch.tensor([tokens], device=frames.device)
+            step = self.decoder(ids, encoder_hidden_states=frames, use_cache=True, **memory)
             memory = {name: part for name, part in step.items() if name != "last_hidden_state"}
             scores: Tensor = self.head(step.last_hidden_state[0, -1])
             return scores
@@ -90,15 +107,10 @@ class Cascade(Adapter):
         limit = min(int(TOKENS_A_SECOND * (1 + len(clip) / self.rate)), self.decoder.max_target_positions - 4)
         while len(words) < limit:
             scores = scores_after(pending)
-            scores[
-                [*(rules.suppress_tokens or ()), *(() if words else rules.begin_suppress_tokens or ())]
-            ] = -torch.inf
+            banned = [*(rules.suppress_tokens or ()), *(() if words else rules.begin_suppress_tokens or ())]
+            scores[banned] = -torch.inf
             pending = [int(scores.argmax())]
             if pending == [rules.eos_token_id]:
                 break
             words += pending
         return str(self.tokenizer.decode(words, skip_special_tokens=True)).strip()
-
-
-def build(spec: CascadeSpec, runtime: Runtime) -> Adapter:
-    return Cascade(spec, runtime)

@@ -2,25 +2,30 @@
 
 import os
 from pathlib import Path
-from unittest.mock import patch
 
 import torch
 from hyperpyyaml import load_hyperpyyaml
 from torch import Tensor
 
+from earmark.encoders.adapters.autocast import AutocastAdapter
 from earmark.encoders.adapters.extra_specs import Cnn14Spec
-from earmark.encoders.contract import Adapter, Runtime
+from earmark.encoders.contract import Runtime
 from earmark.errors import EarmarkError
-from earmark.weights.packaged import PackagedAdapter, fetch, restore
+from earmark.weights.packaged import fetch, restore
 
-# Left alone, this import lowers the GPU's float32 precision for every model that runs afterwards.
-with patch.dict(os.environ, SB_DISABLE_QUIRKS="allow_tf32,disable_jit_profiling"):
+# Unless this variable forbids it, importing SpeechBrain turns on TF32 and changes the JIT for the process.
+_was_set = "SB_DISABLE_QUIRKS" in os.environ
+os.environ.setdefault("SB_DISABLE_QUIRKS", "allow_tf32,disable_jit_profiling")
+try:
     from speechbrain.processing.features import spectral_magnitude
+finally:
+    if not _was_set:
+        del os.environ["SB_DISABLE_QUIRKS"]
 
 MIN_FRAMES = 32  # Five poolings halve the time axis.
 
 
-class Cnn14(PackagedAdapter):
+class Cnn14(AutocastAdapter):
     thread_safe = True
 
     def __init__(self, spec: Cnn14Spec, runtime: Runtime) -> None:
@@ -46,7 +51,3 @@ class Cnn14(PackagedAdapter):
         frames = torch.nn.functional.pad(frames, (0, 0, 0, max(MIN_FRAMES - frames.shape[1], 0)))
         vectors: Tensor = self.network(frames)
         return vectors.flatten(1)
-
-
-def build(spec: Cnn14Spec, runtime: Runtime) -> Adapter:
-    return Cnn14(spec, runtime)

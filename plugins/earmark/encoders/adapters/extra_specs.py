@@ -1,17 +1,15 @@
-"""The keys of the adapters for audio language models and for models with packages of their own."""
+"""The YAML keys of the adapters for audio language models and for models that need an extra package."""
 
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from earmark.encoders.adapters.specs import CheckpointSpec, Modalities
+from earmark.encoders.adapters.specs import AudioOnly, CheckpointSpec
 from earmark.errors import suggest
-from earmark.specs.base import LocalPath, OneOrMore, Record
+from earmark.specs.base import LocalPath, Record
 from earmark.specs.faults import fault
-from earmark.specs.model import Checkpoint, EncoderSpec
-from earmark.specs.protocol import EmbeddingType
-
-AudioOnly = Annotated[tuple[Literal["audio"], ...], OneOrMore]
+from earmark.specs.model import Checkpoint, EncoderSpec, Modalities
+from earmark.specs.recognition import TASK_TYPES
 
 # Each extra's requirements, as in pyproject.toml. msclap holds NumPy at 1, which pyarrow 26 refuses without
 # declaring so. Naming datasets makes pip choose a release of it that works beside transformers 4.
@@ -35,7 +33,6 @@ class ExtraSpec(EncoderSpec):
     """A model that one of earmark's extras installs."""
 
     EXTRA: ClassVar[str | None]
-    PACKAGES: ClassVar[tuple[str, ...]]
 
     @property
     def extra(self) -> str | None:
@@ -44,10 +41,6 @@ class ExtraSpec(EncoderSpec):
     @property
     def requires(self) -> tuple[str, ...]:
         return EXTRAS[self.extra] if self.extra else ()
-
-    @property
-    def packages(self) -> tuple[str, ...]:
-        return self.PACKAGES
 
 
 class Chat(Record):
@@ -63,7 +56,7 @@ class Chat(Record):
 class LastTokenSpec(ExtraSpec, CheckpointSpec):
     """An audio language model's final hidden state at its last token."""
 
-    PACKAGES = ("transformers",)
+    implementation = "earmark.encoders.adapters.last_token:LastToken"
 
     family: Literal["qwen2-audio", "qwen2.5-omni", "qwen3-omni"]
     modalities: Modalities = ("audio", "text")
@@ -91,33 +84,30 @@ class LastTokenSpec(ExtraSpec, CheckpointSpec):
 class SentenceTransformersSpec(ExtraSpec, CheckpointSpec):
     """A Sentence Transformers checkpoint that takes audio."""
 
+    implementation = "earmark.encoders.adapters.sentence_transformers:SentenceEncoder"
+    takes_prompts = True  # Only the loaded checkpoint knows whether it has any.
     EXTRA = "sentence-transformers"
-    PACKAGES = ("sentence-transformers", "transformers")
+    packages = ("sentence-transformers", "transformers")
 
     modalities: Modalities = ("audio", "text")
     trust_remote_code: bool = False
     max_tokens: PositiveInt | None = None
     """Texts without a clip are cut here. By default, at the checkpoint's limit."""
     prompts: dict[str, str] | None = None
-    """In place of the checkpoint's. A key is a side, a task type, or both: `retrieval-query`."""
+    """These replace the checkpoint's prompts. A key is a side, a task type, or both: `retrieval-query`."""
     instruction_template: str | None = None
     """A prompt around the task's `{instruction}`."""
     instruct_documents: bool = True
     """Whether documents get that prompt as well."""
 
-    @property
-    def takes_prompts(self) -> bool:
-        """Only the loaded checkpoint knows whether it has any."""
-        return True
-
     @model_validator(mode="after")
     def _prompts_can_apply(self) -> Self:
         sides = ("query", "document")
-        ranked = (f"{kind}-{side}" for kind in ("retrieval", "reranking") for side in sides)
-        known = [*sides, *get_args(EmbeddingType), *ranked]
+        known = [*sides, *TASK_TYPES, *(f"{kind}-{side}" for kind in TASK_TYPES for side in sides)]
         for key in self.prompts or ():
             if key not in known:
-                hint = f"{suggest(key, known)} Choose from: {', '.join(known)}."
+                choices = f"{', '.join([*sides, *TASK_TYPES])}, or a type with a side, as in retrieval-query"
+                hint = f"{suggest(key, known)} Choose from: {choices}."
                 raise fault(f"unknown key.{hint}", "prompts", key)
         if self.instruction_template is not None:
             if "{instruction}" not in self.instruction_template:
@@ -128,7 +118,7 @@ class SentenceTransformersSpec(ExtraSpec, CheckpointSpec):
 
 
 class ReleasedSpec(ExtraSpec):
-    """A model whose package names its weights, so that the package's version pins them."""
+    """A model whose package holds the address of its weights, so the package's version pins them."""
 
     weights: LocalPath | None = None
     """A local file in place of the package's download."""
@@ -143,22 +133,23 @@ class AudioSetSpec(ReleasedSpec):
     """VGGish or YAMNet."""
 
     EXTRA = "vggish"
-    PACKAGES = ("torch-vggish-yamnet",)
+    packages = ("torch-vggish-yamnet",)
 
     modalities: AudioOnly = ("audio",)
 
 
 class VggishSpec(AudioSetSpec):
-    pass
+    implementation = "earmark.encoders.adapters.audioset:vggish"
 
 
 class YamnetSpec(AudioSetSpec):
-    pass
+    implementation = "earmark.encoders.adapters.audioset:yamnet"
 
 
 class Wav2ClipSpec(ReleasedSpec):
+    implementation = "earmark.encoders.adapters.wav2clip:Wav2Clip"
     EXTRA = "wav2clip"
-    PACKAGES = ("transformers", "wav2clip")
+    packages = ("transformers", "wav2clip")
 
     modalities: Modalities = ("audio", "text")
     min_samples: PositiveInt = 257
@@ -172,8 +163,9 @@ class Wav2ClipSpec(ReleasedSpec):
 
 
 class Cnn14Spec(ExtraSpec, CheckpointSpec):
+    implementation = "earmark.encoders.adapters.cnn14:Cnn14"
     EXTRA = "speechbrain"
-    PACKAGES = ("speechbrain",)
+    packages = ("speechbrain",)
 
     modalities: AudioOnly = ("audio",)
     sample_rate: PositiveInt = 44100
@@ -181,10 +173,10 @@ class Cnn14Spec(ExtraSpec, CheckpointSpec):
     """Must be true: SpeechBrain runs a checkpoint's hyperparams.yaml as code."""
 
 
-class TwoTowerSpec(ExtraSpec, CheckpointSpec):
+class DualEncoderSpec(ExtraSpec, CheckpointSpec):
     modalities: Modalities = ("audio", "text")
     text_checkpoint: str
-    """Gives the text tower its config and tokenizer. The weights are in `checkpoint`."""
+    """Supplies the text encoder's config and tokenizer. The weights are in `checkpoint`."""
     text_revision: str | None = None
 
     @property
@@ -192,9 +184,10 @@ class TwoTowerSpec(ExtraSpec, CheckpointSpec):
         return (*super().checkpoints, self.locate(self.text_checkpoint, self.text_revision))
 
 
-class MsClapSpec(TwoTowerSpec):
+class MsClapSpec(DualEncoderSpec):
+    implementation = "earmark.encoders.adapters.msclap:MsClap"
     EXTRA = "msclap"
-    PACKAGES = ("librosa", "msclap", "torchlibrosa", "transformers")
+    packages = ("librosa", "msclap", "torchlibrosa", "transformers")
     WINDOWS: ClassVar[dict[str, int]] = {"2022": 5, "2023": 7}
 
     version: Literal["2022", "2023"]
@@ -212,14 +205,15 @@ class MsClapSpec(TwoTowerSpec):
         return self
 
 
-class MuqSpec(TwoTowerSpec):
+class MuqSpec(DualEncoderSpec):
+    implementation = "earmark.encoders.adapters.muq:MuqMuLan"
     EXTRA = "muq"
-    PACKAGES = ("muq", "transformers")
+    packages = ("muq", "transformers")
 
     sample_rate: PositiveInt = 24000
     min_samples: PositiveInt = 513
     audio_checkpoint: str
-    """Gives the audio tower its config."""
+    """Supplies the audio encoder's config."""
     audio_revision: str | None = None
 
     @property

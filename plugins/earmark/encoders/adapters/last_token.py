@@ -1,4 +1,4 @@
-"""Audio language models, read at the last token of the final layer."""
+"""Audio language models. The vector is the final hidden state at the input's last token."""
 
 from itertools import zip_longest
 from typing import Any
@@ -8,8 +8,8 @@ import transformers
 from torch import Tensor
 
 from earmark.encoders.adapters.extra_specs import LastTokenSpec
+from earmark.encoders.adapters.transformers.text import never_empty
 from earmark.encoders.contract import Adapter, Batch, Runtime
-from earmark.encoders.text import never_empty
 from earmark.weights.checkpoints import load_model, load_processor
 
 CLASSES = {
@@ -17,12 +17,12 @@ CLASSES = {
     "qwen2.5-omni": ("Qwen2_5OmniThinkerForConditionalGeneration", "Qwen2_5OmniProcessor"),
     "qwen3-omni": ("Qwen3OmniMoeThinkerForConditionalGeneration", "Qwen3OmniMoeProcessor"),
 }
-# All but the vocabulary head, under the names that transformers 5 and 4 give them.
+# The weights that must load: all but the vocabulary head, as transformers 5 and 4 name them.
 USED = ("model.", "audio_tower.", "language_model.model.", "multi_modal_projector.")
 
 
 class LastToken(Adapter):
-    """Inputs go in alone: these models mostly run in bfloat16, where a batch's shape changes the rounding."""
+    """Embeds one input at a time, because in bfloat16 the shape of a batch changes the rounding."""
 
     def __init__(self, spec: LastTokenSpec, runtime: Runtime) -> None:
         self.spec = spec
@@ -72,7 +72,3 @@ class LastToken(Adapter):
         if chat.system is not None:
             messages.insert(0, {"role": "system", "content": [{"type": "text", "text": chat.system}]})
         return str(processor.apply_chat_template(messages, add_generation_prompt=chat.generation_prompt))
-
-
-def build(spec: LastTokenSpec, runtime: Runtime) -> Adapter:
-    return LastToken(spec, runtime)

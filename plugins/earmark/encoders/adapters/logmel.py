@@ -17,8 +17,8 @@ class LogMel(Adapter):
     thread_safe = True
     batch_seconds = 60.0
 
-    def __init__(self, spec: LogMelSpec, device: torch.device) -> None:
-        rate = spec.sample_rate
+    def __init__(self, spec: LogMelSpec, runtime: Runtime) -> None:
+        rate, device = spec.sample_rate, runtime.device
         self.hop = round(HOP_SECONDS * rate)
         self.window = torch.hann_window(round(WINDOW_SECONDS * rate), device=device)
         self.filters = melscale_fbanks(len(self.window) // 2 + 1, 0, rate / 2, spec.bands, rate).to(device)
@@ -33,7 +33,3 @@ class LogMel(Adapter):
         bands = ((spectrum.real.square() + spectrum.imag.square()) @ self.filters + FLOOR).log()
         mean = bands.mean(0)
         return torch.cat([mean, (bands - mean).square().mean(0).sqrt()])
-
-
-def build(spec: LogMelSpec, runtime: Runtime) -> Adapter:
-    return LogMel(spec, runtime.device)

@@ -1,4 +1,4 @@
-"""MS-CLAP, put together from the package's parts, since its own loader lets missing weights pass."""
+"""MS-CLAP, assembled from the package's layers, because its own loader ignores missing weights."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -10,10 +10,11 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from earmark.encoders.adapters.autocast import AutocastAdapter
 from earmark.encoders.adapters.extra_specs import MsClapSpec
-from earmark.encoders.contract import Adapter, Runtime
+from earmark.encoders.contract import Runtime
 from earmark.weights.checkpoints import load_processor
-from earmark.weights.packaged import PackagedAdapter, fetch, restore
+from earmark.weights.packaged import fetch, restore
 
 AUDIO_SETTINGS = (
     *("audioenc_name", "out_emb", "d_proj", "sampling_rate", "window_size"),
@@ -21,7 +22,7 @@ AUDIO_SETTINGS = (
 )
 
 
-class MsClap(PackagedAdapter):
+class MsClap(AutocastAdapter):
     batching = "any"
 
     def __init__(self, spec: MsClapSpec, runtime: Runtime) -> None:
@@ -58,7 +59,3 @@ class MsClap(PackagedAdapter):
         position = tokens.input_ids.count_nonzero() - 1 if self.is_gpt else 0
         vector: Tensor = self.projection(self.text(**tokens).last_hidden_state[0, position])
         return vector
-
-
-def build(spec: MsClapSpec, runtime: Runtime) -> Adapter:
-    return MsClap(spec, runtime)

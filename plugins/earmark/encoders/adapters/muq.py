@@ -1,57 +1,74 @@
-"""MuQ-MuLan, which averages a clip's 10 s pieces itself."""
+"""MuQ-MuLan, assembled from the package's layers.
+
+The package's own class would download both encoders unpinned and trust their code, only to overwrite them.
+"""
 
 import json
 from dataclasses import fields
-from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import torch
-from muq import MuQ, MuQConfig, MuQMuLan
-from muq.muq_mulan.models.audio import AudioSpectrogramTransformerPretrained as AudioTower
-from muq.muq_mulan.models.text import TextTransformerPretrained as TextTower
-from torch import Tensor
+from muq import MuQ, MuQConfig
+from muq.muq_mulan.modules.transformer import Transformer
+from torch import Tensor, nn
+from torch.nn.functional import normalize
 from transformers import AutoConfig, AutoTokenizer, XLMRobertaModel
 
+from earmark.encoders.adapters.autocast import AutocastAdapter
 from earmark.encoders.adapters.extra_specs import MuqSpec
-from earmark.encoders.contract import Adapter, Runtime
+from earmark.encoders.contract import Runtime
 from earmark.specs.model import Checkpoint
 from earmark.weights.checkpoints import load_processor
-from earmark.weights.packaged import PackagedAdapter, fetch, restore
+from earmark.weights.packaged import fetch, restore
 
-TRAINING_ONLY = (".aggregator.", ".contrast.", ".pooler.", ".rvq.", ".model.linear.", ".cls_token")
+TRAINING_ONLY = ("pooler", "rvq", "model.linear", "cls_token")
 
 
-class MuqMuLan(PackagedAdapter):
+class MuqMuLan(AutocastAdapter):
     def __init__(self, spec: MuqSpec, runtime: Runtime) -> None:
         super().__init__(runtime)
         checkpoint, text, audio = spec.checkpoints
         weights = fetch(checkpoint, "model.safetensors", "pytorch_model.bin")
-        known = {field.name for field in fields(MuQConfig)}
+        config, known = _config(checkpoint), {field.name for field in fields(MuQConfig)}
+        self.piece = round(config["mulan"]["sr"] * config["mulan"]["clip_secs"])
+        self.layer = config["audio_model"]["use_layer_idx"]
+        self.tokenizer = load_processor(AutoTokenizer, text)
         music = MuQ({key: value for key, value in _config(audio).items() if key in known})
-        words = XLMRobertaModel(load_processor(AutoConfig, text))
-        # The package would fetch both towers unpinned and trusting their code, only to overwrite them.
-        with (
-            patch.object(
-                AudioTower, "_init_pretrained_model", lambda tower, _: setattr(tower, "model", music)
-            ),
-            patch.object(TextTower, "_init_pretrained_model", lambda _: words),
-        ):
-            self.model = MuQMuLan(_config(checkpoint))
-        self.model.mulan.text._tokenizer = partial(load_processor(AutoTokenizer, text), truncation=True)
-        restore(self.model, weights, runtime, unused=TRAINING_ONLY)
+        self.parts: Any = nn.ModuleDict()
+        for side, model in (("audio", music), ("text", XLMRobertaModel(load_processor(AutoConfig, text)))):
+            sizes, given = config[f"{side}_transformer"], config[f"{side}_model"]["model_dim"]
+            width, heads = (
+                sizes["dim"],
+                {key: sizes[key] for key in {"dim_head", "heads", "ff_mult"} & {*sizes}},
+            )
+            projection = (
+                nn.Linear(given, width) if side == "audio" or given not in (None, width) else nn.Identity()
+            )
+            layers = Transformer(width, sizes["tf_depth"], **heads)
+            self.parts[side] = nn.ModuleDict({"model": model, "proj": projection, "transformer": layers})
+            self.parts[f"{side}_to_latents"] = nn.Linear(width, config["mulan"]["dim_latent"])
+        restore(nn.ModuleDict({"mulan": self.parts}), weights, runtime, unused=TRAINING_ONLY)
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
-        return torch.cat([self.model(wavs=clip[None]) for clip in clips])
+        """Average the vectors of a clip's 10 s pieces. The last piece is filled from the clip's start."""
+        filled = (torch.cat([clip, clip[: -len(clip) % self.piece]]) for clip in clips)
+        pieces = (torch.cat([self._embed_piece(it) for it in clip.split(self.piece)]) for clip in filled)
+        return torch.stack([vectors.mean(0) for vectors in pieces])
 
     def embed_text(self, texts: list[str]) -> Tensor:
-        # The text tower averages padding too, so texts go in alone.
-        return torch.cat([self.model(texts=[text]) for text in texts])
+        """Embed each text alone, because the mean over tokens would include padding."""
+        tokens = (self.tokenizer([text], truncation=True, return_tensors="pt") for text in texts)
+        outputs = (self.parts.text.model(**it.to(self.runtime.device)) for it in tokens)
+        return torch.cat([self._pool("text", output.last_hidden_state) for output in outputs])
+
+    def _embed_piece(self, piece: Tensor) -> Tensor:
+        output = self.parts.audio.model(piece[None], output_hidden_states=True)
+        return self._pool("audio", output.hidden_states[self.layer])
+
+    def _pool(self, side: str, states: Tensor) -> Tensor:
+        head = self.parts[side]
+        return normalize(self.parts[f"{side}_to_latents"](head.transformer(head.proj(states)).mean(1)))
 
 
 def _config(checkpoint: Checkpoint) -> Any:
     return json.loads(fetch(checkpoint, "config.json").read_bytes())
-
-
-def build(spec: MuqSpec, runtime: Runtime) -> Adapter:
-    return MuqMuLan(spec, runtime)

@@ -1,4 +1,4 @@
-"""Chance level. The same input always gets the same vector, and nothing else is known of it."""
+"""A baseline at chance level. The same input always gets the same random vector."""
 
 from collections.abc import Iterable
 
@@ -16,8 +16,9 @@ class Random(Adapter):
     text_batching = True
     thread_safe = True
     batch_seconds = 120.0
+    resamples_on_device = False  # The samples are the seed, so their rounding matters.
 
-    def __init__(self, spec: RandomSpec) -> None:
+    def __init__(self, spec: RandomSpec, runtime: Runtime) -> None:
         self.spec = spec
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
@@ -30,7 +31,3 @@ class Random(Adapter):
         seeds = ([self.spec.seed, int(digest_bytes(content), 16)] for content in contents)
         rows = [np.random.default_rng(seed).standard_normal(self.spec.width, np.float32) for seed in seeds]
         return torch.from_numpy(np.stack(rows))
-
-
-def build(spec: RandomSpec, runtime: Runtime) -> Adapter:
-    return Random(spec)

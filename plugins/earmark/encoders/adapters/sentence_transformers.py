@@ -1,27 +1,26 @@
 """Sentence Transformers checkpoints that take audio."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from sentence_transformers import SentenceTransformer
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from earmark.encoders.adapters.extra_specs import SentenceTransformersSpec
+from earmark.encoders.adapters.transformers.text import never_empty
 from earmark.encoders.contract import Adapter, Batch, Prompt, Runtime
-from earmark.encoders.text import never_empty
-from earmark.errors import EarmarkError, some
-from earmark.specs.model import Checkpoint
 from earmark.weights.checkpoints import quietly
+from earmark.weights.completeness import refuse_random
 from earmark.weights.packaged import fetch
 
-# For each task type: the name under which a checkpoint files its prompts, and the instruction for a task
-# that has none. Both are mteb's, to the letter, since other words give other scores.
-TASK_TYPES = {
+# For each of mteb's task types: the key of a checkpoint's prompts, and the instruction for a task that
+# has none. The words must be exactly mteb's, because others give other scores.
+MTEB_PROMPTS = {
     "classification": ("AudioClassification", "Classify user passages."),
     "multilabel": ("AudioMultilabelClassification", "Classify user passages."),
     "zeroshot": ("AudioZeroshotClassification", "Retrieve text based on user query."),
@@ -30,23 +29,25 @@ TASK_TYPES = {
     "retrieval": ("Any2AnyRetrieval", "Retrieve text based on user query."),
     "reranking": ("AudioReranking", "Retrieve text based on user query."),
 }
-UNUSED = {"lm_head", "masked_spec_embed", "pooler"}
+OTHER_INSTRUCTION = "Represent the input."
+UNUSED = ("lm_head", "pooler")
 
 
 class SentenceEncoder(Adapter):
-    """Inputs go in alone, since nothing says how an unknown architecture treats padding."""
+    """Embeds one input at a time, because padding may change the vectors of an unknown architecture."""
 
     def __init__(self, spec: SentenceTransformersSpec, runtime: Runtime) -> None:
         self.spec = spec
         [checkpoint] = spec.checkpoints
-        folder = fetch(checkpoint, "modules.json", whole=True).parent
-        with quietly(checkpoint), _refusing_random_layers(checkpoint):
+        modules = fetch(checkpoint, "modules.json", whole=True)
+        with quietly(checkpoint):
             self.model = SentenceTransformer(
-                str(folder),
+                str(modules.parent),
                 device=str(runtime.device),
                 trust_remote_code=spec.trust_remote_code,
                 model_kwargs={"dtype": runtime.dtype},
             )
+            refuse_random(checkpoint.location, _missing_weights(self.model, modules), UNUSED)
         if spec.prompts is not None:
             self.model.prompts, self.model.default_prompt_name = dict(spec.prompts), None
 
@@ -71,13 +72,13 @@ class SentenceEncoder(Adapter):
         """An empty text needs a stand-in only if neither a prompt nor a chat template gives it a token."""
         if (opening := self._prompt(prompt)) is None:
             opening = self.model.prompts.get(prompt.side or self.model.default_prompt_name)
-        if text.strip() or opening or self.model.supports("message"):
+        if opening or self.model.supports("message"):
             return text
         return never_empty(text, self.model.tokenizer)
 
     def _prompt(self, prompt: Prompt) -> str | None:
-        """None leaves the choice to the checkpoint: its prompt for the side, or its default one."""
-        name, fallback = TASK_TYPES.get(prompt.task_type, ("", ""))
+        """Choose the prompt. With None, the checkpoint uses its prompt for the side, or its default one."""
+        name, fallback = MTEB_PROMPTS.get(prompt.task_type, (prompt.task_type, OTHER_INSTRUCTION))
         if (template := self.spec.instruction_template) is None:
             keys = (key for kind in (prompt.task_type, name) for key in (f"{kind}-{prompt.side}", kind))
             return next((self.model.prompts[key] for key in keys if key in self.model.prompts), None)
@@ -86,23 +87,33 @@ class SentenceEncoder(Adapter):
         return template.replace("{instruction}", prompt.instruction or fallback)
 
 
-@contextmanager
-def _refusing_random_layers(checkpoint: Checkpoint) -> Iterator[None]:
-    """The library only logs weights that are missing, and has no way to ask for the list."""
-    load = vars(PreTrainedModel)["from_pretrained"].__func__
-
-    def load_whole(cls: Any, /, *args: Any, output_loading_info: bool = False, **options: Any) -> Any:
-        model, report = load(cls, *args, output_loading_info=True, **options)
-        if random := sorted(name for name in report["missing_keys"] if UNUSED.isdisjoint(name.split("."))):
-            raise EarmarkError(
-                f"{checkpoint.location} has no weights for {some(random, 3)}, so these layers would be "
-                "random. Check that its weights and config.json belong together."
-            )
-        return (model, report) if output_loading_info else model
-
-    with patch.object(PreTrainedModel, "from_pretrained", classmethod(load_whole)):
-        yield
+def _saved_models(module: nn.Module, folder: Path) -> Iterator[tuple[PreTrainedModel, Path]]:
+    """Find the transformers models in a module, each with the folder that the module was saved in."""
+    if isinstance(module, PreTrainedModel):
+        yield module, folder
+    elif (router := folder / "router_config.json").exists() and hasattr(module, "sub_modules"):
+        for route, paths in json.loads(router.read_bytes())["structure"].items():
+            for child, path in zip(
+                module.get_submodule(f"sub_modules.{route}").children(), paths, strict=True
+            ):
+                yield from _saved_models(child, folder / path)
+    else:
+        for child in module.children():
+            yield from _saved_models(child, folder)
 
 
-def build(spec: SentenceTransformersSpec, runtime: Runtime) -> Adapter:
-    return SentenceEncoder(spec, runtime)
+def _missing_weights(whole: nn.Module, modules: Path) -> Iterator[str]:
+    """Load each transformers model again for its list of missing weights, which the library only logs.
+
+    The copy stays on the CPU. It is a memory map of the files if they hold bfloat16, as large models' do.
+    """
+    for entry in json.loads(modules.read_bytes()):
+        for model, folder in _saved_models(
+            whole.get_submodule(entry["name"]), modules.parent / entry["path"]
+        ):
+            if source := model.name_or_path:  # A module with code of its own can load it from elsewhere.
+                options = {"config": model.config, "dtype": torch.bfloat16, "output_loading_info": True}
+                _, report = model.from_pretrained(
+                    folder if Path(source) == modules.parent else source, **options
+                )
+                yield from sorted(report["missing_keys"])

@@ -1,4 +1,4 @@
-"""The keys of each built-in adapter. `adapter: a-b` is built by `earmark.encoders.adapters.a_b`."""
+"""The YAML keys of the adapters that need no extra package."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from earmark.specs.base import Names, OneOrMore
-from earmark.specs.model import Checkpoint, EncoderSpec
+from earmark.specs.model import Checkpoint, EncoderSpec, Modalities
 
 Pooling = Literal["mean", "max", "std"]
-Modalities = Annotated[tuple[Literal["audio", "text"], ...], OneOrMore]
+AudioOnly = Annotated[tuple[Literal["audio"], ...], OneOrMore]
 
 
 def _expand_ranges(layers: Any) -> Any:
@@ -33,27 +33,25 @@ Layers = Annotated[
 class LogMelSpec(EncoderSpec):
     """The mean and deviation of each band of a log-mel spectrogram."""
 
-    modalities: Annotated[tuple[Literal["audio"], ...], OneOrMore] = ("audio",)
-    bands: Annotated[int, Field(ge=1, le=128)] = 64
+    implementation = "earmark.encoders.adapters.logmel:LogMel"
 
-    @property
-    def packages(self) -> tuple[str, ...]:
-        return ("torchaudio",)
+    modalities: AudioOnly = ("audio",)
+    bands: Annotated[int, Field(ge=1, le=128)] = 64
 
 
 class RandomSpec(EncoderSpec):
-    """Chance level: a random vector that the input's content seeds."""
+    """A baseline at chance level: a random vector, seeded by the input's content."""
+
+    implementation = "earmark.encoders.adapters.random:Random"
 
     modalities: Modalities = ("audio", "text")
     width: PositiveInt = 128
     seed: NonNegativeInt = 0
 
-    @property
-    def packages(self) -> tuple[str, ...]:
-        return ("numpy",)
-
 
 class CheckpointSpec(EncoderSpec):
+    packages = ("transformers",)
+
     checkpoint: str
     """A Hub name, or a local folder."""
     revision: str | None = None
@@ -62,12 +60,10 @@ class CheckpointSpec(EncoderSpec):
     def checkpoints(self) -> tuple[Checkpoint, ...]:
         return (self.locate(self.checkpoint, self.revision),)
 
-    @property
-    def packages(self) -> tuple[str, ...]:
-        return ("transformers",)
-
 
 class ClapSpec(CheckpointSpec):
+    implementation = "earmark.encoders.adapters.clap.adapter:Clap"
+
     modalities: Modalities = ("audio", "text")
     sample_rate: PositiveInt = 48000
     max_seconds: PositiveFloat | None = None
@@ -102,6 +98,8 @@ class TextSideSpec(CheckpointSpec):
 class CascadeSpec(TextSideSpec):
     """A Whisper transcript, embedded by a sentence encoder."""
 
+    implementation = "earmark.encoders.adapters.cascade:Cascade"
+
     text_checkpoint: str
     language: str | None = None
     """A code that Whisper knows, such as `en`. By default, it is detected in each clip."""
@@ -109,6 +107,8 @@ class CascadeSpec(TextSideSpec):
 
 class TransformersSpec(TextSideSpec):
     """An encoder's frames, pooled. The recipe follows from `model_type` in the checkpoint's config."""
+
+    implementation = "earmark.encoders.adapters.transformers.adapter:Pooled"
 
     output: str | None = None
     """The field of the model's output to take. An architecture without a recipe needs it."""
@@ -147,7 +147,7 @@ class TransformersSpec(TextSideSpec):
 
     @property
     def chosen_layers(self) -> tuple[int, ...]:
-        """In rising order. Empty for the model's own output."""
+        """The layers to pool, in rising order. If there are none, the model's output is pooled."""
         if self.layers == "all":
             return tuple(range((self.depth or 0) + 1))
         return self.layers if self.layer is None else (self.layer,)

@@ -7,13 +7,14 @@ from transformers import AutoTokenizer, CLIPModel
 from wav2clip import MODEL_URL
 from wav2clip.model.encoder import MLPLayers, ResNetExtractor
 
+from earmark.encoders.adapters.autocast import AutocastAdapter
 from earmark.encoders.adapters.extra_specs import Wav2ClipSpec
-from earmark.encoders.contract import Adapter, Runtime
+from earmark.encoders.contract import Runtime
 from earmark.weights.checkpoints import load_model, load_processor
-from earmark.weights.packaged import PackagedAdapter, released, restore
+from earmark.weights.packaged import released, restore
 
 
-class Wav2Clip(PackagedAdapter):
+class Wav2Clip(AutocastAdapter):
     text_batching = True
 
     def __init__(self, spec: Wav2ClipSpec, runtime: Runtime) -> None:
@@ -34,7 +35,3 @@ class Wav2Clip(PackagedAdapter):
         tokens = self.tokenizer(texts, padding=True, truncation=True, max_length=limit, return_tensors="pt")
         pooled = self.clip.text_model(**tokens.to(self.runtime.device)).pooler_output
         return normalize(self.clip.text_projection(pooled).float())
-
-
-def build(spec: Wav2ClipSpec, runtime: Runtime) -> Adapter:
-    return Wav2Clip(spec, runtime)

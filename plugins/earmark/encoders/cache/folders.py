@@ -1,4 +1,4 @@
-"""Where one run keeps vectors, and which of them outlast it."""
+"""The cache's folders: one for vectors that later runs reuse, and one for those of a single run."""
 
 import shutil
 import time
@@ -14,7 +14,7 @@ class Caching:
     folder: Path
     run_id: str
     exact_only: bool = False
-    """Whether earlier runs count only for models that earmark can identify exactly, as in a gate."""
+    """Whether to reuse earlier runs only for models that earmark can identify exactly, as a gate does."""
 
     @property
     def lasting(self) -> Path:

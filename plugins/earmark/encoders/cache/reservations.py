@@ -1,7 +1,7 @@
 """Lets processes that miss the same vectors split the work, instead of each doing all of it.
 
-A process lists the keys that it is encoding in a file, and holds a lock for as long as it lives. Claims
-only save time: when one is ignored, a vector is computed twice.
+A process lists the keys that it is encoding in a file, and holds a lock for as long as it lives.
+Such a reservation only saves time: if it is ignored, a vector is computed twice.
 """
 
 import os
@@ -20,16 +20,16 @@ from earmark.files import write_atomically
 
 HEARTBEAT_SECONDS = 1
 SUSPENDED_SECONDS = 10
-"""A claim whose date is older than this is that of a suspended process, and is ignored."""
+"""A reservation whose date is older than this is that of a suspended process, and is ignored."""
 STUCK_SECONDS = 600
-"""A process that takes no new keys for this long stops renewing its claim."""
+"""A process that takes no new keys for this long stops renewing its reservation."""
 TURNS = 32
 
 
 @contextmanager
-def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[bytes]]:
+def reserving(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[bytes]]:
     """Yield, a few at a time, those of `keys` that nobody has stored or is encoding."""
-    folder = cache.folder / "claims"
+    folder = cache.folder / "reservations"
     mine = folder / f"{uuid.uuid4().hex}.keys"
     alive = FileLock(mine.with_suffix(".lock"))
     finished, last_turn = threading.Event(), time.monotonic()
@@ -47,7 +47,7 @@ def claiming(cache: VectorCache, keys: Sequence[bytes]) -> Iterator[Iterator[byt
         for start in range(0, len(keys), size):
             with _turn(folder):
                 taken = _taken(folder, mine)
-                cache.refresh()  # After the claims: a process stores its vectors before it lets them go.
+                cache.refresh()  # Second, because a process stores its vectors before it releases their keys.
                 fresh = [key for key in keys[start : start + size] if key not in taken and key not in cache]
                 held = [key for key in held if key not in cache] + fresh
                 write_atomically(mine, b"".join(held), durable=False)
@@ -81,24 +81,24 @@ def _turn(folder: Path) -> Iterator[None]:
 
 def _taken(folder: Path, mine: Path) -> set[bytes]:
     taken: set[bytes] = set()
-    for claim in set(folder.glob("*.keys")) - {mine}:
+    for reservation in set(folder.glob("*.keys")) - {mine}:
         with suppress(FileNotFoundError):
-            if not _alive(claim):
-                _remove(claim)
-            elif time.time() - claim.stat().st_mtime < SUSPENDED_SECONDS:
-                taken.update(split_keys(claim.read_bytes()))
+            if not _alive(reservation):
+                _remove(reservation)
+            elif time.time() - reservation.stat().st_mtime < SUSPENDED_SECONDS:
+                taken.update(split_keys(reservation.read_bytes()))
     return taken
 
 
-def _alive(claim: Path) -> bool:
+def _alive(reservation: Path) -> bool:
     try:
-        with FileLock(claim.with_suffix(".lock"), blocking=False):
+        with FileLock(reservation.with_suffix(".lock"), blocking=False):
             return False
     except Timeout:
         return True
 
 
-def _remove(claim: Path) -> None:
+def _remove(reservation: Path) -> None:
     with suppress(OSError):
-        claim.unlink(missing_ok=True)
-        claim.with_suffix(".lock").unlink(missing_ok=True)
+        reservation.unlink(missing_ok=True)
+        reservation.with_suffix(".lock").unlink(missing_ok=True)

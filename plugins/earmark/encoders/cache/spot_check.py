@@ -14,7 +14,7 @@ ROUNDING = 1e-4  # Float32 sums come out a little differently in another batch, 
 
 
 def choose(cached: Mapping[bytes, tuple[Input, Place]]) -> list[bytes]:
-    """The shortest, the longest and some between of each kind of input, and one of each run's vectors."""
+    """Pick inputs of each kind, from the shortest to the longest, and one from each earlier run."""
     keys = random.Random().sample(list(cached), len(cached))  # Other inputs each time, where lengths tie.
     kinds: dict[tuple[bool, bool], list[bytes]] = {}
     for key in sorted(keys, key=lambda key: (cached[key][1].seconds, len(cached[key][0].text or ""))):
@@ -27,6 +27,6 @@ def choose(cached: Mapping[bytes, tuple[Input, Place]]) -> list[bytes]:
 
 
 def agree(stored: Vectors, fresh: Vectors) -> bool:
-    """Whether each number is the same but for rounding. A few large ones hide no change in the others."""
+    """Whether the vectors differ only by rounding. Each number is compared, so large ones hide nothing."""
     typical = np.median(np.abs(stored[stored != 0])) if stored.any() else 0.0
     return stored.shape == fresh.shape and np.allclose(fresh, stored, rtol=ROUNDING, atol=ROUNDING * typical)

@@ -1,4 +1,4 @@
-"""The vectors of one model on disk, shared between tasks, runs and hosts.
+"""Stores the vectors of one model on disk, shared between tasks, runs and hosts.
 
 Vectors are stored in segments: NumPy archives that are written once, under a random name, and never
 changed. Nothing needs a lock to be read or written, so a network filesystem is as safe as a local one.
@@ -69,12 +69,12 @@ class VectorCache:
         return key in self._index
 
     def earlier(self, key: bytes) -> Place | None:
-        """The place of a vector that another run stored."""
+        """Find where a vector is, if another run stored it."""
         place = self._index.get(key)
         return place if place and place.run_id != self.run_id else None
 
     def refresh(self) -> None:
-        """Learn of the segments that have appeared, from this process or any other."""
+        """Index the segments that this process or any other has written since the last call."""
         with suppress(FileNotFoundError):
             for name in sorted(set(os.listdir(self.folder)) - self._seen):  # noqa: PTH208
                 if name.endswith(".npz") and (arrays := self._open(name, "keys", "seconds")):
@@ -84,7 +84,7 @@ class VectorCache:
                 self._seen.add(name)
 
     def get(self, keys: Iterable[bytes]) -> Iterator[Entry]:
-        """Those of `keys` that are stored and intact."""
+        """Yield the entries of those `keys` that are stored and intact."""
         segments: dict[str, list[tuple[bytes, int]]] = {}
         for key in keys:
             if place := self._index.get(key):

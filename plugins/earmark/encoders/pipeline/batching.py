@@ -26,7 +26,7 @@ class Piece:
 
 
 class Budget:
-    """The seconds of audio in one call. On a GPU it doubles while that is safe, and halves on overflow."""
+    """The seconds of audio in one call. On a GPU it doubles while memory lasts, and halves if not."""
 
     def __init__(self, seconds: float, *, grows: bool) -> None:
         self.seconds = seconds
@@ -65,7 +65,7 @@ def _length(piece: Piece) -> tuple[float, int]:
 
 
 def batches(pieces: Iterable[Piece], adapter: Adapter, budget: Budget) -> Iterator[list[Piece]]:
-    """Runs of neighbours that may share a call and fit the budget. Their order is kept."""
+    """Group neighbouring pieces that may share a call and fit the budget, keeping their order."""
     batch: list[Piece] = []
     total = 0.0
     for piece in pieces:

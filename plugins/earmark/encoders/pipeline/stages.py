@@ -1,11 +1,10 @@
 """Decodes, batches and encodes inputs, with each stage running ahead of the next."""
 
 import logging
-import random
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from earmark.arrays import Vectors
 from earmark.audio import waveforms
@@ -22,11 +22,13 @@ from earmark.audio.damage import DamagedClipsError, damage, find_damaged
 from earmark.encoders.cache.store import Entry
 from earmark.encoders.contract import Adapter, Batch, Prompt
 from earmark.encoders.pipeline.batching import Budget, Piece, batches, by_length, cost
+from earmark.encoders.pipeline.fast_path import FastPathError
+from earmark.encoders.pipeline.process import computing_on, seed_everything
 from earmark.encoders.pipeline.threads import map_ahead
 from earmark.errors import EarmarkError, UnreachableError, some
 from earmark.specs.model import EncoderSpec
 
-MAX_THREADS = 8  # More only queue for the interpreter.
+MAX_THREADS = 8  # More would only wait for Python's global lock.
 DECODED_TOGETHER = 4
 RESAMPLING_MARGIN = 0.05  # Seconds past a cut that the resampler's filter can reach.
 CHECKING = "A clip cannot be scored, so encoding has stopped. Checking the other clips."
@@ -42,15 +44,15 @@ class Encoded(NamedTuple):
 
 
 class Pipeline:
-    def __init__(self, adapter: Adapter, spec: EncoderSpec, device: torch.device) -> None:
-        self.adapter = adapter
+    def __init__(self, adapter: Adapter, spec: EncoderSpec, device: str, *, is_fast: bool) -> None:
+        self.adapter, self.is_fast = adapter, is_fast
         seconds = min(filter(None, [spec.max_seconds, adapter.max_seconds]), default=None)
         spec = self.spec = spec.model_copy(
             update={"sample_rate": adapter.sample_rate or spec.sample_rate, "max_seconds": seconds}
         )
         self.device = device
-        self.on_gpu = device.type == "cuda"
-        self.resamples_in_batches = self.on_gpu
+        self.on_gpu = device.startswith("cuda")
+        self.resamples_in_batches = self.on_gpu and adapter.resamples_on_device
         self.budget = Budget(adapter.batch_seconds, grows=self.on_gpu)
         self.max_samples = None if spec.max_seconds is None else round(spec.max_seconds * spec.sample_rate)
 
@@ -62,27 +64,26 @@ class Pipeline:
             return zip(batch, self._embed(batch, prompt), strict=True)
 
         with ExitStack() as stack:
-            stack.enter_context(_exact_float32())
+            stack.enter_context(computing_on(self.device))
             pieces: Iterable[Piece] = stack.enter_context(closing(self._decode(jobs, threads)))
             if self.adapter.batching != "single" and self.spec.long_audio != "windows":
                 pieces = by_length(pieces, self.adapter, self.budget)
             calls = batches(pieces, self.adapter, self.budget)
             done: Iterator[Iterator[tuple[Piece, Vectors]]] = map(embed, calls)
-            if self.adapter.thread_safe and self.device.type == "cpu" and threads > 1:
-                lanes = map_ahead(
+            if self.adapter.thread_safe and self.device == "cpu" and threads > 1:
+                done = map_ahead(
                     embed, calls, threads=threads, ahead=2 * threads, cores_each=cores // threads
                 )
-                done = stack.enter_context(closing(lanes))
+                stack.callback(done.close)
             if self.spec.long_audio == "windows":
                 yield from _pool_windows(chain.from_iterable(done))
             else:
                 for piece, vector in chain.from_iterable(done):
-                    yield Encoded(
-                        Entry(piece.key, vector, bool(piece.audio and piece.audio.cut)), piece.seconds
-                    )
+                    entry = Entry(piece.key, vector, bool(piece.audio and piece.audio.cut))
+                    yield Encoded(entry, piece.seconds)
 
     def _decode(self, jobs: Iterable[Job], threads: int) -> Generator[Piece]:
-        """Yields nothing after the first clip that fails, but decodes the rest to name all that do."""
+        """Decode on several threads. After a clip fails, the rest are only checked, to name all that fail."""
         rest = iter(jobs)
         if self.spec.long_audio == "windows":
             yield from self._windows(rest)
@@ -106,10 +107,8 @@ class Pipeline:
                 yield Piece(key, source, None)
                 continue
             try:
-                for window in waveforms.windows(
-                    source.audio, self.spec.sample_rate, self.spec.max_seconds or 30
-                ):
-                    yield Piece(key, source, window)
+                windows = waveforms.windows(source.audio, self.spec.sample_rate, self.spec.max_seconds or 30)
+                yield from (Piece(key, source, window) for window in windows)
             except UnreachableError:
                 raise
             except EarmarkError as error:
@@ -118,7 +117,7 @@ class Pipeline:
                 raise DamagedClipsError([str(error), *others]) from None
 
     def _pieces(self, jobs: list[Job], failed: threading.Event) -> list[Piece | str]:
-        """A piece for each job, or a message if its clip fails. Once one has `failed`, only the messages."""
+        """Decode each job to a piece, or to a message if it fails. After `failed`, return messages only."""
         if failed.is_set():
             clips = (source.audio for _, source in jobs if source.audio)
             return [message for clip in clips if (message := damage(clip, self.spec.max_seconds))]
@@ -138,11 +137,11 @@ class Pipeline:
             return None
         if source.audio.effect or not self.resamples_in_batches:
             return waveforms.load(source.audio, self.spec.sample_rate, limit)
-        sound = waveforms.load(source.audio, None, limit and limit + RESAMPLING_MARGIN)
-        return replace(sound, cut=limit is not None and len(sound.samples) > limit * sound.rate)
+        audio = waveforms.load(source.audio, None, limit and limit + RESAMPLING_MARGIN)
+        return replace(audio, cut=limit is not None and len(audio.samples) > limit * audio.rate)
 
     def _embed(self, pieces: list[Piece], prompt: Prompt) -> Vectors:
-        price = sum(cost(piece, self.adapter) for piece in pieces)
+        total = sum(cost(piece, self.adapter) for piece in pieces)
         started = time.monotonic()
         try:
             vectors = self._call(pieces, prompt)
@@ -153,23 +152,25 @@ class Pipeline:
                     f"in {self.spec.file.name}, or use --earmark-precision bfloat16."
                 ) from None
         else:
-            self.budget.went_well(price, time.monotonic() - started, self._memory_left())
+            self.budget.went_well(total, time.monotonic() - started, self._memory_left())
             return vectors
-        # Out here the traceback is gone, and with it the tensors of the failed call.
-        self.budget.overflowed(price)
+        # Retry outside the handler, whose traceback holds the tensors of the failed call.
+        self.budget.overflowed(total)
         half = len(pieces) // 2
         return np.concatenate([self._embed(pieces[:half], prompt), self._embed(pieces[half:], prompt)])
 
     def _call(self, pieces: list[Piece], prompt: Prompt) -> Vectors:
         names = [piece.source.name for piece in pieces]
-        sounds = [piece.audio for piece in pieces if piece.audio]
+        audios = [piece.audio for piece in pieces if piece.audio]
         texts = [piece.source.text for piece in pieces if piece.source.text is not None]
         if not self.adapter.thread_safe:
             seed_everything(self.device)  # So that a model which crops at random gives one vector a clip.
         try:
             with torch.inference_mode():
-                output = self.adapter.embed(Batch(self._to_device(sounds) or None, texts or None, prompt))
+                output = self.adapter.embed(Batch(self._to_device(audios) or None, texts or None, prompt))
         except Exception as error:
+            if self.is_fast and not isinstance(error, torch.OutOfMemoryError | EarmarkError):
+                raise FastPathError(f"raised {error!r}") from error
             error.add_note(f"{self.spec.name} was encoding {some(names)}.")
             raise
         if output.ndim != 2 or len(output) != len(pieces) or output.shape[1] == 0:
@@ -183,21 +184,18 @@ class Pipeline:
             raise EarmarkError(f"{self.spec.name} gave a vector with NaN or infinity for {broken}.")
         return vectors
 
-    def _to_device(self, sounds: list[waveforms.Audio]) -> list[Tensor]:
-        """One transfer, and at most one resampling, for each run of clips at one rate."""
+    def _to_device(self, audios: list[waveforms.Audio]) -> list[Tensor]:
+        """Move clips to the device at the model's rate. Neighbours at one rate are moved together."""
         target = self.spec.sample_rate
         clips: list[Tensor] = []
-        for rate, group in groupby(sounds, lambda sound: sound.rate):
-            arrays = [sound.samples for sound in group]
+        for rate, group in groupby(audios, lambda audio: audio.rate):
+            arrays = [audio.samples for audio in group]
             joined = torch.from_numpy(np.concatenate(arrays))
-            joined = (joined.pin_memory() if self.on_gpu else joined).to(
-                self.device, non_blocking=self.on_gpu
-            )
+            joined = joined.pin_memory() if self.on_gpu else joined
+            joined = joined.to(self.device, non_blocking=self.on_gpu)
             rows = list(joined.split([len(array) for array in arrays]))
             if rate != target:  # The resampler pads with zeros itself, so more of them change nothing.
-                padded = waveforms.resample(
-                    torch.nn.utils.rnn.pad_sequence(rows, batch_first=True), rate, target
-                )
+                padded = waveforms.resample(pad_sequence(rows, batch_first=True), rate, target)
                 rows = [new[: -(-len(old) * target // rate)] for old, new in zip(rows, padded, strict=True)]
             clips += [row[: self.max_samples] for row in rows]
         shortest = self.spec.min_samples
@@ -212,26 +210,8 @@ class Pipeline:
 
 
 def _pool_windows(done: Iterable[tuple[Piece, Vectors]]) -> Iterator[Encoded]:
-    """Each input's windows, averaged by duration."""
+    """Average the vectors of each input's windows, weighted by their duration."""
     for key, windows in groupby(done, lambda pair: pair[0].key):
         vectors, seconds = zip(*((vector, piece.seconds) for piece, vector in windows), strict=True)
         pooled = vectors[0] if len(vectors) == 1 else np.average(vectors, axis=0, weights=seconds)
         yield Encoded(Entry(key, pooled.astype(np.float32), False), sum(seconds))
-
-
-def seed_everything(device: torch.device) -> None:
-    random.seed(0)
-    np.random.seed(0)
-    torch.default_generator.manual_seed(0)
-    if device.type != "cpu":
-        torch.manual_seed(0)
-
-
-@contextmanager
-def _exact_float32() -> Iterator[None]:
-    """cuDNN rounds float32 to 10 bits of mantissa unless told not to."""
-    allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
-    try:
-        yield
-    finally:
-        torch.backends.cudnn.allow_tf32 = allowed

@@ -1,4 +1,4 @@
-"""Work done ahead of its consumer, on threads with their own share of the cores."""
+"""Computes results ahead of their use, on threads that each get a share of the cores."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable

@@ -1,4 +1,4 @@
-"""A transformers checkpoint that writes text on this machine. Decoding is greedy."""
+"""Runs a transformers checkpoint that writes text on this machine, with greedy decoding."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,13 +7,15 @@ from typing import Any
 from pydantic import JsonValue
 
 from earmark.audio import waveforms
-from earmark.encoders.cache.identity import Weights, version
+from earmark.encoders.cache.identity import version
+from earmark.encoders.pipeline.process import computing_on
 from earmark.errors import EarmarkError, suggest
 from earmark.specs.model import Checkpoint
 from earmark.task_types.context import Context
 from earmark.task_types.reasoning.clips import check_clips
 from earmark.task_types.reasoning.replies import Message, Reply
 from earmark.task_types.reasoning.specs import Generator
+from earmark.weights.revisions import Weights
 
 
 class LocalGenerator:
@@ -25,6 +27,7 @@ class LocalGenerator:
         self.context = context
         self.name = spec.checkpoint
         self._weights = Weights([checkpoint])
+        self._pinned = self._weights.resolved[checkpoint]
         self.identity: JsonValue = [
             *(*self._weights.digests, spec.model_class, spec.max_new_tokens),
             *(context.precision, version("transformers")),
@@ -43,7 +46,7 @@ class LocalGenerator:
         """A model in this process needs neither consent nor a key."""
 
     def probe(self) -> None:
-        """Load all but the weights, which may not fit in memory beside those of an earlier stage."""
+        """Load the config and the processor. The weights may not fit in memory beside another model's."""
         self._class_and_processor()
 
     def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
@@ -56,7 +59,7 @@ class LocalGenerator:
         verbosity, started = logging.get_verbosity(), time.perf_counter()
         logging.set_verbosity_error()  # `generate` repeats its advice on settings for every clip.
         try:
-            with torch.inference_mode():
+            with computing_on(self.context.device), torch.inference_mode():
                 for position, message in enumerate(messages):
                     reply = write(model, processor, message)
                     self._weights.check_files()
@@ -69,18 +72,18 @@ class LocalGenerator:
         import torch
         from transformers import GenerationConfig
 
-        from earmark.encoders.contract import Runtime
         from earmark.weights.checkpoints import load_model, load_processor
+        from earmark.weights.runtime import Runtime
 
         cls, processor = self._class_and_processor()
         if listens and not hasattr(processor, "feature_extractor"):
             raise EarmarkError(f"{self.spec.checkpoint} takes no audio. Give it a `captioner`.")
         runtime = Runtime(torch.device(self.context.device), getattr(torch, self.context.precision))
-        model = load_model(cls, self.checkpoint, runtime)
+        model = load_model(cls, self._pinned, runtime)
         if model.config.model_type == "whisper" and isinstance(self.checkpoint.location, str):
-            # The model would do without this file, which a download of the encoder alone leaves out.
-            model.generation_config = load_processor(GenerationConfig, self.checkpoint)
-        self._weights.check_loaded()
+            # A download of the encoder alone lacks this file, and the model loads without it.
+            model.generation_config = load_processor(GenerationConfig, self._pinned)
+        self._weights.after_loading()
         return model, processor
 
     def _class_and_processor(self) -> tuple[Any, Any]:
@@ -88,7 +91,7 @@ class LocalGenerator:
 
         from earmark.weights.checkpoints import load_processor
 
-        config = load_processor(transformers.AutoConfig, self.checkpoint)
+        config = load_processor(transformers.AutoConfig, self._pinned)
         name = self.spec.model_class or next(iter(config.architectures or ()), "")
         cls = getattr(transformers, name, None)
         if not hasattr(cls, "generate"):
@@ -96,7 +99,7 @@ class LocalGenerator:
                 f"{self.spec.checkpoint} loads as {name!r}, which is no transformers class that writes text. "
                 f"Name one in `model_class`.{'' if cls else suggest(name, dir(transformers))}"
             )
-        return cls, load_processor(transformers.AutoProcessor, self.checkpoint)
+        return cls, load_processor(transformers.AutoProcessor, self._pinned)
 
     def _transcribe(self, model: Any, processor: Any, message: Message) -> Reply:
         if message.clip is None:

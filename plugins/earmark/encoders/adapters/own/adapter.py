@@ -1,7 +1,6 @@
-"""A user's object as an adapter."""
+"""Runs a user's object as an adapter."""
 
 import importlib
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,34 +11,28 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from earmark.encoders.adapters.own.fingerprint import fingerprint
-from earmark.encoders.adapters.own.importing import file_of, import_file, importable
+from earmark.encoders.adapters.autocast import AutocastAdapter
+from earmark.encoders.adapters.own.importing import import_file, importable, package_sources
 from earmark.encoders.adapters.own.parts import parts
 from earmark.encoders.adapters.own.specs import OwnCode
-from earmark.encoders.contract import Adapter, Batch, Runtime
+from earmark.encoders.contract import Runtime
 from earmark.errors import EarmarkError
 from earmark.specs.base import beside
 from earmark.specs.model import EncoderSpec
 
 
-class OwnAdapter(Adapter):
+class OwnAdapter(AutocastAdapter):
     def __init__(self, model: Any, spec: EncoderSpec, runtime: Runtime) -> None:
         for modality in spec.modalities:
             if not callable(getattr(model, f"embed_{modality}", None)):
                 raise EarmarkError(f"{spec.file}: a {type(model).__name__} has no `embed_{modality}` method.")
+        super().__init__(runtime)
         self.model = model
-        self.runtime = runtime
         self.batching = spec.batching if isinstance(spec, OwnCode) else "single"
         self.text_batching = self.batching == "any"
         for part in parts(model):
             if isinstance(part, torch.nn.Module) and getattr(part, "training", False):
                 part.eval()
-
-    def embed(self, batch: Batch) -> Tensor:
-        with ExitStack() as stack:
-            if self.runtime.dtype != torch.float32:
-                stack.enter_context(torch.autocast(self.runtime.device.type, self.runtime.dtype))
-            return super().embed(batch)
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         return _as_tensor(self.model.embed_audio(clips), "embed_audio")
@@ -72,18 +65,15 @@ class ImportedAdapter(OwnAdapter):
                 module = _import_file(files[0], spec) if files else _import_module(target, spec)
                 super().__init__(make(module), spec, runtime)
             self._cleanup = cleanup.pop_all()
-        self._sources = [project, *([files[0].parent] if files else _package_sources(target))]
-        self._watched = spec.watch
-
-    def fingerprint(self) -> str:
-        return fingerprint(self.model, dict.fromkeys(self._sources), self._watched)
+        self.sources = [project, *([files[0].parent] if files else package_sources(target))]
+        self.watched = spec.watch
 
     def close(self) -> None:
         self._cleanup.close()
 
 
 def _project(yaml: Path) -> Path:
-    """The folder that holds `models/`."""
+    """Find the folder that holds `models/`."""
     return next((folder.parent for folder in yaml.parents if folder.name == "models"), yaml.parent).resolve()
 
 
@@ -102,12 +92,6 @@ def _import_module(name: str, spec: OwnCode) -> ModuleType:
         raise EarmarkError(
             f"{spec.file}: there is no module {name!r}. Install it, or name a .py file."
         ) from None
-
-
-def _package_sources(module: str) -> list[Path]:
-    """The folders or the file of a module's top-level package, wherever it is installed."""
-    package = sys.modules[module.partition(".")[0]]
-    return [*map(Path, getattr(package, "__path__", ()))] or [*filter(None, [file_of(package)])]
 
 
 @contextmanager

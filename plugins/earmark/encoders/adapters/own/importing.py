@@ -28,9 +28,20 @@ def is_library(file: Path) -> bool:
     return "site-packages" in file.parts or any(map(file.is_relative_to, _library_folders()))
 
 
+def is_own(module: object) -> bool:
+    """Whether a module is the user's, and not part of an installed library."""
+    return (file := file_of(module)) is not None and not is_library(file)
+
+
 def file_of(module: object) -> Path | None:
     name = getattr(module, "__dict__", {}).get("__file__")
     return _real_file(name) if isinstance(name, str) else None
+
+
+def package_sources(module: str) -> list[Path]:
+    """Find the folders or the file of a module's top-level package, wherever it is installed."""
+    package = sys.modules.get(module.partition(".")[0])
+    return [*map(Path, getattr(package, "__path__", ()))] or [*filter(None, [file_of(package)])]
 
 
 @cache
@@ -86,7 +97,7 @@ def importable(folders: Sequence[Path], project: Path, wrappers: Iterable[Path])
 
 
 def import_file(file: Path) -> ModuleType:
-    """Import a file under its own name, as its neighbours know it, unless that means another module."""
+    """Import a file under its own name, which its neighbours use, unless another module has that name."""
     name = file.stem
     if loaded := sys.modules.get(name):
         if file_of(loaded) == file:

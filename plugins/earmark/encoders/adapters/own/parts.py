@@ -9,13 +9,13 @@ from types import CellType, FunctionType, MethodType, ModuleType
 import numpy as np
 import torch
 
-from earmark.encoders.adapters.own.importing import file_of, is_library
+from earmark.encoders.adapters.own.importing import is_own
 
 _PLAIN = (str, bytes, int, float, type(None), np.generic, logging.Logger)
 
 
 def parts(model: object) -> Iterator[object]:
-    """Each object that can be reached from `model`, through attributes and the globals of the user's code."""
+    """Yield each object that `model` can reach, through attributes and the globals of the user's code."""
     seen: dict[int, object] = {}
     stack = [model]
     while stack:
@@ -30,13 +30,12 @@ def parts(model: object) -> Iterator[object]:
 def _children(value: object) -> Iterator[object]:
     defined = value if isinstance(value, type | FunctionType) else type(value)
     module = value if isinstance(value, ModuleType) else sys.modules.get(str(defined.__module__))
-    is_own = (file := file_of(module)) is not None and not is_library(file)
-    if is_own:
+    if is_own(module):
         yield module
     attributes: dict[str, object] = {}
     match value:
         case ModuleType() | type():
-            attributes = dict(vars(value)) if is_own else {}
+            attributes = dict(vars(value)) if is_own(module) else {}
         case FunctionType():
             yield from (cell.cell_contents for cell in value.__closure__ or () if cell != CellType())
             yield from (value.__defaults__, value.__kwdefaults__)

@@ -1,4 +1,4 @@
-"""The keys of the adapters that run a user's own code."""
+"""The YAML keys of the adapters that run a user's own code."""
 
 import glob
 import re
@@ -19,6 +19,8 @@ class OwnCode(EncoderSpec):
 
 
 class PythonModel(OwnCode):
+    implementation = "earmark.encoders.adapters.own.python:build"
+
     factory: str = Field(pattern=r"^.+:\w+$")
     """`my_encoder.py:build` or `package.module:build`."""
     args: dict[str, Value] = {}
@@ -31,6 +33,8 @@ class PythonModel(OwnCode):
 
 
 class HearModel(OwnCode):
+    implementation = "earmark.encoders.adapters.own.hear:build"
+
     module: str
     """A module that follows the HEAR API: `my_hear.py` or `package.module`."""
     weights: LocalPath | None = None
@@ -38,7 +42,7 @@ class HearModel(OwnCode):
 
 
 def _located(value: Any, folder: Path) -> Any:
-    """A text is a path if it starts with `../`, or has a slash or an ending and is found in `folder`."""
+    """Make paths absolute: texts that start with `../`, or that look like a path and exist in `folder`."""
     match value:
         case dict():
             return {key: _located(item, folder) for key, item in value.items()}

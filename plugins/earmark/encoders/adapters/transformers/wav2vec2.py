@@ -1,6 +1,7 @@
-"""wav2vec2, XLS-R, MMS, HuBERT, WavLM, data2vec and UniSpeech-SAT, on clips of mixed lengths.
+"""The fast path of wav2vec2, XLS-R, MMS, HuBERT, WavLM, data2vec and UniSpeech-SAT.
 
-Padding changes these models, mask or no mask. Here no padding reaches a frame.
+It batches clips of any lengths. Padding changes these models' vectors, even with a mask, so none of it
+reaches a frame.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,13 +12,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from earmark.encoders.fast.convolutions import Convolutions
-from earmark.encoders.fast.kernels import QUERY_BLOCK, gelu_
-from earmark.encoders.fast.stack import Block, Stack, joined, projections
-from earmark.encoders.towers import Tower, frames_by_ratio
+from earmark.encoders.adapters.operations.kernels import QUERY_BLOCK, gelu_
+from earmark.encoders.adapters.operations.layers import Block, Stack, joined, projections
+from earmark.encoders.adapters.transformers.convolutions import Convolutions
+from earmark.encoders.adapters.transformers.frames import FrameEncoder, frames_by_ratio
 
 
-class Wav2Vec2(Tower):
+class Wav2Vec2(FrameEncoder):
     batching = "any"
     batch_seconds = 15.0
 
@@ -54,7 +55,7 @@ class Wav2Vec2(Tower):
             ]
 
     def _position_vectors(self, x: Tensor, lengths: list[int]) -> Tensor:
-        """Zeros follow each clip in every layer, as they would if it were alone."""
+        """Run the positional convolutions. In each, zeros follow a clip, as they would if it were alone."""
         x = pad_sequence(list(x.split(lengths)), batch_first=True)
         real = torch.arange(x.shape[1], device=x.device) < torch.tensor(lengths, device=x.device)[:, None]
         for layer in self.positions:
@@ -93,7 +94,7 @@ class _RelativeBias:
 
 
 class _GatedBlock(Block):
-    """WavLM. Its bias is made for a block of queries at a time, so memory is linear in a clip's length."""
+    """A layer of WavLM. Its bias is made for a block of queries at a time, to keep memory linear."""
 
     def __init__(self, stock: Any, bias: Callable[[range, int], Tensor], *parts: Any, **options: Any) -> None:
         super().__init__(*parts, **options)

@@ -1,6 +1,7 @@
-"""A tower takes clips to the frames that are pooled. Those here run a transformers model as it is."""
+"""Frame encoders turn clips into the frames that are pooled. Those here run the stock model."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from inspect import signature
 from typing import Any
@@ -15,8 +16,8 @@ from earmark.errors import EarmarkError, suggest
 CUDNN_LSTM_STEPS = 2**16 - 1
 
 
-class Tower:
-    """The attributes that an adapter also has mean the same here."""
+class FrameEncoder:
+    """Turns clips into frames. The attributes that `Adapter` also has mean the same here."""
 
     batching: Batching = "equal"
     thread_safe = True
@@ -26,16 +27,18 @@ class Tower:
     """The number of its last layer."""
 
     def states(self, clips: list[Tensor], layers: Sequence[int]) -> Iterator[list[Tensor]]:
-        """A (frames, width) matrix a clip, for each of `layers` in rising order, or else for the output."""
+        """Yield a (frames, width) matrix for each clip: after each of `layers`, or else at the output."""
         raise NotImplementedError
 
 
 def frames_by_ratio(real: int, padded: int, frames: int) -> int:
-    """How many frames mteb pools. Its float32 rounding drops the last for about one length in 16."""
+    """Count the frames that mteb pools. Its float32 rounding drops the last for about one length in 16."""
     return max(1, int(np.float32(real) / np.float32(padded / frames)))
 
 
-class Stock(Tower):
+class Stock(FrameEncoder):
+    """Runs a model with its own feature extractor, and takes the field `output` of its result."""
+
     def __init__(self, model: Any, extractor: Any, output: str | None, *, by_ratio: bool = False) -> None:
         self.model, self.extractor, self.output, self.by_ratio = model, extractor, output, by_ratio
         self.device, self.dtype = (weight := next(model.parameters())).device, weight.dtype
@@ -89,7 +92,7 @@ class Stock(Tower):
 
 
 class Generic(Stock):
-    """A model with no recipe. What it takes, and which way its frames lie, are found out from the model."""
+    """Runs a model that has no recipe. Its arguments and its time axis are found out from the model."""
 
     batching: Batching = "single"
     thread_safe = False
@@ -100,7 +103,7 @@ class Generic(Stock):
         self.time_last = self._outputs_with_time_last()
 
     def _outputs_with_time_last(self) -> set[str]:
-        """The outputs that are (width, frames), as in codecs: only their last axis grows with the clip."""
+        """Find the outputs shaped (width, frames), as in codecs. Their last axis grows with the clip."""
         clips = [torch.zeros(seconds * self.extractor.sampling_rate) for seconds in (1, 2)]
         try:
             short, long = (self._call(self._features([clip])) for clip in clips)
@@ -120,7 +123,7 @@ class Generic(Stock):
         return {name: part.mT if name in self.time_last else part for name, part in fields.items()}
 
     def _call(self, features: dict[str, Tensor], **options: bool) -> Mapping[str, Any]:
-        """Passes only what `forward` takes. A submodule may have another name for its first argument."""
+        """Pass only the arguments that `forward` takes. A submodule may name its first one differently."""
         given: dict[str, Any] = {**features, **options}
         main = self.extractor.model_input_names[0]
         first = [given.pop(main)] if main in given and self._takes_by_position(main) else []
@@ -134,10 +137,21 @@ class Generic(Stock):
 
 
 def _by_name(outputs: Any) -> Mapping[str, Any]:
-    """A model's outputs. Those that have no names are numbered."""
+    """Return a model's outputs by name. Those that have no names are numbered."""
     if isinstance(outputs, Mapping):
         return outputs
     return {str(at): part for at, part in enumerate(outputs if isinstance(outputs, tuple) else [outputs])}
+
+
+class StockAst(Stock):
+    """AST's `pooler_output` is the mean of its first two tokens, so these are the frames of every layer."""
+
+    def states(self, clips: list[Tensor], layers: Sequence[int]) -> Iterator[list[Tensor]]:
+        for states in super().states(clips, layers):
+            yield [state[:2] for state in states] if self.output == "pooler_output" else states
+
+    def _output(self, fields: Mapping[str, Any]) -> Tensor:
+        return super()._output({**fields, "pooler_output": fields["last_hidden_state"]})
 
 
 class Mctct(Stock):
@@ -147,24 +161,19 @@ class Mctct(Stock):
         super().__init__(model, *parts, **options)
 
     def _features(self, clips: list[Tensor]) -> dict[str, Tensor]:
-        """The extractor centres each band and divides it by its deviation: 0/0, for a silent band."""
+        """Replace the NaN that the extractor gives for a silent band, whose deviation is zero."""
         features = super()._features(clips)
         return {**features, "input_features": features["input_features"].nan_to_num()}
 
 
-class Encodec(Tower):
-    """The encoder's output before it is quantised."""
+class Encodec(Stock):
+    """Takes the encoder's output before it is quantised, and never runs the decoder."""
 
     depth = 0
 
-    def __init__(self, model: Any, extractor: Any) -> None:
-        self.encoder, self.dtype, self.hop = model.encoder, model.dtype, model.config.hop_length
-
     def states(self, clips: list[Tensor], layers: Sequence[int]) -> Iterator[list[Tensor]]:
         waves = torch.stack(clips)[:, None].to(self.dtype)
-        if waves.is_cuda and waves.shape[2] > self.hop * CUDNN_LSTM_STEPS:
-            with torch.backends.cudnn.flags(enabled=False):
-                frames = self.encoder(waves)
-        else:
-            frames = self.encoder(waves)
+        too_long = waves.is_cuda and waves.shape[2] > self.model.config.hop_length * CUDNN_LSTM_STEPS
+        with torch.backends.cudnn.flags(enabled=False) if too_long else nullcontext():
+            frames = self.model.encoder(waves)
         yield list(frames.mT)

@@ -10,10 +10,10 @@ from itertools import groupby
 import torch
 from torch import Tensor, nn
 
-from earmark.encoders.fast.kernels import Linear, attention
+from earmark.encoders.adapters.operations.kernels import Linear, attention
 
 Step = Callable[[Tensor], Tensor]
-# Rows at a time through the wide feed-forward layer, so that they stay in the CPU's cache.
+# How many rows enter the wide feed-forward layer at a time, so that they stay in the CPU's cache.
 ROW_BLOCK = 768
 
 
@@ -34,17 +34,17 @@ class Block:
         self.heads, self.norm_first, self.adapter = heads, norm_first, adapter
 
     def __call__(self, x: Tensor, lengths: list[int], wanted: list[int] | None = None) -> Tensor:
-        """The output for the first `wanted` frames of each clip, which still attend to all of them."""
+        """Compute the first `wanted` frames of each clip. They still attend to all of its frames."""
         wanted = wanted or lengths
         normed = self.first_norm(x) if self.norm_first else x
         key, value = self.key(normed), self.value(normed)
         if wanted != lengths:
-            x, normed = (torch.cat(starts(rows, lengths, wanted)) for rows in (x, normed))
+            x, normed = (torch.cat(first_frames(rows, lengths, wanted)) for rows in (x, normed))
         query = self.query(normed)
         # Neighbours of one shape share a call.
         runs = [(len(list(clips)), *shape) for shape, clips in groupby(zip(wanted, lengths, strict=True))]
-        asking, asked = ([run[0] * run[side] for run in runs] for side in (1, 2))
-        parts = (normed.split(asking), query.split(asking), key.split(asked), value.split(asked))
+        queries, keys = ([run[0] * run[side] for run in runs] for side in (1, 2))
+        parts = (normed.split(queries), query.split(queries), key.split(keys), value.split(keys))
         mixed = [
             self.attend(*(self._by_head(rows, run[0]) for rows in tensors)).transpose(1, 2).flatten(0, 1)
             for run, *tensors in zip(runs, *parts, strict=True)
@@ -54,7 +54,7 @@ class Block:
         return joined([self._feed_forward(rows) for rows in blocks])
 
     def attend(self, frames: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        """All are shaped (clips, heads, frames, width). `frames` are those that gave the queries."""
+        """Compute attention. All are shaped (clips, heads, frames, width). `frames` gave the queries."""
         return attention(query, key, value)
 
     def _by_head(self, rows: Tensor, clips: int) -> Tensor:
@@ -76,22 +76,22 @@ class Stack:
     def __call__(
         self, x: Tensor, lengths: list[int], wanted: list[int], layers: Sequence[int]
     ) -> Iterator[list[Tensor]]:
-        """The first `wanted` frames of each clip, after each of `layers` in turn. Layer 0 is the input."""
+        """Yield the first `wanted` frames of each clip after each of `layers`. Layer 0 is the input."""
         for layer in range(layers[-1] + 1):
             if layer == layers[-1] > 0:  # No later layer reads the other frames.
                 x, lengths = self.blocks[layer - 1](x, lengths, wanted), wanted
             elif layer > 0:
                 x = self.blocks[layer - 1](x, lengths)
             if layer in layers:
-                yield starts(self.closing_norm(x) if layer == len(self.blocks) else x, lengths, wanted)
+                yield first_frames(self.closing_norm(x) if layer == len(self.blocks) else x, lengths, wanted)
 
 
-def starts(rows: Tensor, lengths: list[int], counts: list[int]) -> list[Tensor]:
+def first_frames(rows: Tensor, lengths: list[int], counts: list[int]) -> list[Tensor]:
     return [clip[:count] for clip, count in zip(rows.split(lengths), counts, strict=True)]
 
 
 def joined(parts: list[Tensor], dim: int = 0) -> Tensor:
-    """`torch.cat`, without the copy of a lone part."""
+    """Concatenate tensors. Unlike `torch.cat`, this does not copy a single one."""
     return parts[0] if len(parts) == 1 else torch.cat(parts, dim)
 
 

@@ -1,4 +1,4 @@
-"""Any audio encoder of the transformers library: its frames, pooled."""
+"""`adapter: transformers`: pools the frames of any audio encoder of the transformers library."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +9,10 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoFeatureExtractor, AutoModel
 
 from earmark.encoders.adapters.specs import Pooling, TransformersSpec
+from earmark.encoders.adapters.transformers.families import family_of
+from earmark.encoders.adapters.transformers.frames import FrameEncoder, Generic, Stock
+from earmark.encoders.adapters.transformers.text import MeanOfTokens
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.families import family_of
-from earmark.encoders.text import MeanOfTokens
-from earmark.encoders.towers import Generic, Tower
 from earmark.errors import EarmarkError
 from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
@@ -33,12 +33,14 @@ class Pooled(Adapter):
         family, config = (None, config) if spec.trust_remote_code or spec.submodule else family_of(config)
         if family:
             extractor = family.load_extractor(checkpoint)
-            self.tower = family.tower(family.load(checkpoint, config, runtime), extractor, spec.output)
+            model = family.load(checkpoint, config, runtime)
+            self._use(family.stock_encoder(model, extractor, spec.output))
         else:
             extractor = load_processor(
                 AutoFeatureExtractor, checkpoint, trust_remote_code=spec.trust_remote_code
             )
-            self.tower = _without_recipe(spec, extractor, runtime)
+            self._use(_without_recipe(spec, extractor, runtime))
+        self.family, self.has_fast_path = family, family is not None
         self.text = MeanOfTokens(text[0], spec.max_tokens, runtime) if text else None
 
         self.normalise = bool(family and family.normalise) if spec.normalise is None else spec.normalise
@@ -46,13 +48,20 @@ class Pooled(Adapter):
         self.min_samples = family.min_samples if family else 1
         self.max_samples = family.max_samples(config) if family else None
         self.max_seconds = self.max_samples / rate if self.max_samples else None
-        self.batching, self.thread_safe = self.tower.batching, self.tower.thread_safe
-        self.batch_seconds, self.window_seconds = self.tower.batch_seconds, self.tower.window_seconds
         if spec.chosen_layers:
             self._check_layers()
 
+    def use_fast_path(self) -> None:
+        assert self.family and isinstance(self.encoder, Stock)
+        self._use(self.family.fast_encoder(self.encoder))
+
+    def _use(self, encoder: FrameEncoder) -> None:
+        self.encoder = encoder
+        self.batching, self.thread_safe = encoder.batching, encoder.thread_safe
+        self.batch_seconds, self.window_seconds = encoder.batch_seconds, encoder.window_seconds
+
     def _check_layers(self) -> None:
-        spec, depth = self.spec, self.tower.depth
+        spec, depth = self.spec, self.encoder.depth
         if not depth:
             raise EarmarkError(f"{spec.file}: {spec.checkpoint} has no layers to choose from.")
         if spec.chosen_layers[-1] > depth or spec.depth not in (None, depth):
@@ -62,7 +71,7 @@ class Pooled(Adapter):
         clips = [self._fitted(clip) for clip in clips]
         readouts = [
             self._scaled(torch.stack([POOLINGS[pooling](frames.float()) for frames in states]))
-            for states in self.tower.states(clips, self.spec.chosen_layers)
+            for states in self.encoder.states(clips, self.spec.chosen_layers)
             for pooling in self.spec.chosen_poolings
         ]
         if len({readout.shape[1] for readout in readouts}) > 1:
@@ -81,8 +90,8 @@ class Pooled(Adapter):
         return functional.normalize(vectors) if self.normalise else vectors
 
 
-def _without_recipe(spec: TransformersSpec, extractor: Any, runtime: Runtime) -> Tower:
-    """Nothing is known of such a model, so it gets one clip and one call at a time."""
+def _without_recipe(spec: TransformersSpec, extractor: Any, runtime: Runtime) -> FrameEncoder:
+    """Load a model of an unknown family. It gets one clip and one call at a time."""
     used = f"{spec.submodule}." if spec.submodule else ""
     model = load_model(
         AutoModel, spec.checkpoints[0], runtime, used=used, trust_remote_code=spec.trust_remote_code
@@ -92,7 +101,3 @@ def _without_recipe(spec: TransformersSpec, extractor: Any, runtime: Runtime) ->
         known = ", ".join(name for name, _ in model.named_children())
         raise EarmarkError(f"{spec.file}: there is no submodule {spec.submodule!r}. Choose from: {known}.")
     return Generic(parts[spec.submodule or ""], extractor, spec.output)
-
-
-def build(spec: TransformersSpec, runtime: Runtime) -> Adapter:
-    return Pooled(spec, runtime)

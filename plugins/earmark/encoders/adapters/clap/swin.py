@@ -1,4 +1,4 @@
-"""CLAP's Swin layers. Shifting the image and cutting it into windows is one fixed order of its rows."""
+"""A fast path for CLAP's Swin layers, which shifts the image and cuts it into windows by one fixed index."""
 
 from typing import Any
 
@@ -6,7 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from earmark.encoders.fast.stack import Block
+from earmark.encoders.adapters.operations.layers import Block, joined
+
+MAX_WINDOWS = 2**15  # A CUDA kernel takes at most 65,535 batches of attention.
 
 
 class _WindowBlock(Block):
@@ -17,7 +19,8 @@ class _WindowBlock(Block):
         bias = self.bias
         if 1 < len(bias) < len(query):
             bias = bias.repeat(len(query) // len(bias), 1, 1, 1)
-        return functional.scaled_dot_product_attention(query, key, value, bias)
+        parts = (it.split(MAX_WINDOWS) for it in (query, key, value, bias.expand(len(query), -1, -1, -1)))
+        return joined([functional.scaled_dot_product_attention(*part) for part in zip(*parts, strict=True)])
 
 
 class _Layer(nn.Module):
@@ -48,7 +51,7 @@ class _Layer(nn.Module):
 
 
 def swap_swin_layers(encoder: Any) -> None:
-    """Layers that pad their windows or have another activation stay as they are."""
+    """Replace the encoder's layers, except those that pad their windows or do not use GELU."""
     for stage in encoder.layers:
         for index, layer in enumerate(stage.blocks):
             whole = not any(side % layer.window_size for side in layer.input_resolution)

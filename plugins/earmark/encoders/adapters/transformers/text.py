@@ -1,4 +1,4 @@
-"""The text side of models that have one."""
+"""Tokenizes and embeds texts, for the models that take them."""
 
 from threading import Lock
 from typing import Any
@@ -7,15 +7,16 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from earmark.encoders.adapters.transformers.families import SPEECHT5_TEXT
 from earmark.encoders.contract import Runtime
-from earmark.encoders.families import SPEECHT5_TEXT
 from earmark.specs.model import Checkpoint
 from earmark.weights.checkpoints import load_model, load_processor
 
 
 def never_empty(text: str, tokenizer: Any) -> str:
-    """The text, or the tokenizer's closing token if the text has no token. A model needs at least one."""
-    if tokenizer(text, verbose=False)["input_ids"]:
+    """Replace a text that has no token by the tokenizer's closing token, because a model needs one."""
+    # A letter or a digit always gives a token, so ordinary texts are not tokenized here.
+    if any(map(str.isalnum, text)) or tokenizer(text, verbose=False)["input_ids"]:
         return text
     return str(tokenizer.eos_token or tokenizer.pad_token)
 
@@ -27,7 +28,7 @@ class Tokenizer:
         self.lock = Lock()  # Each call writes its options into the tokenizer.
 
     def __call__(self, texts: list[str]) -> tuple[Tensor, Tensor]:
-        """Token ids, and the mask of those that are not padding."""
+        """Return the token ids, and a mask of those that are not padding."""
         with self.lock:
             texts = [never_empty(text, self.tokenizer) for text in texts]
             tokens = self.tokenizer(
@@ -44,7 +45,7 @@ class MeanOfTokens:
         if config.model_type == "speecht5":
             self.model = SPEECHT5_TEXT.load(checkpoint, config, runtime)
         else:
-            self.model = load_model(AutoModel, checkpoint, runtime, unused=("pooler.",))
+            self.model = load_model(AutoModel, checkpoint, runtime, unused=["pooler"])
 
     def __call__(self, texts: list[str]) -> Tensor:
         ids, mask = self.tokenizer(texts)

@@ -1,4 +1,4 @@
-"""The Audio Spectrogram Transformer. Its vector is the mean of the two tokens that lead the patches."""
+"""The Audio Spectrogram Transformer's fast path. Its frames are the two tokens before the patches."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 from torchaudio.compliance.kaldi import get_mel_banks
 
-from earmark.encoders.fast.spectra import mel_power, stacked
-from earmark.encoders.fast.stack import Block, Stack
-from earmark.encoders.towers import Tower
+from earmark.encoders.adapters.operations.layers import Block, Stack
+from earmark.encoders.adapters.operations.spectra import mel_power, stacked
+from earmark.encoders.adapters.transformers.frames import FrameEncoder
 
 # Kaldi's filterbank at its defaults, as the stock extractor calls it.
 SIZE, HOP, FFT_SIZE, PREEMPHASIS, LOWEST_HZ = 400, 160, 512, 0.97, 20.0
 TOKENS = 2
 
 
-class Ast(Tower):
+class Ast(FrameEncoder):
     batching = "any"
     batch_seconds = window_seconds = 10.0
 

@@ -1,4 +1,4 @@
-"""Whisper's encoder. Real frames attend to the padding, so all 30 s pass through the transformer."""
+"""Whisper's fast path. Real frames attend to the padding, so all 30 s pass through the transformer."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from earmark.encoders.fast.kernels import gelu_
-from earmark.encoders.fast.spectra import log_mel, stacked
-from earmark.encoders.fast.stack import Block, Stack, projections
-from earmark.encoders.towers import Tower
+from earmark.encoders.adapters.operations.kernels import gelu_
+from earmark.encoders.adapters.operations.layers import Block, Stack, projections
+from earmark.encoders.adapters.operations.spectra import log_mel, stacked
+from earmark.encoders.adapters.transformers.frames import FrameEncoder
 
 
-class Whisper(Tower):
+class Whisper(FrameEncoder):
     batching = "any"
     batch_seconds = window_seconds = 30.0
 
@@ -35,7 +35,7 @@ class Whisper(Tower):
         return self._run(clips, real, layers or [self.depth])
 
     def window(self, clip: Tensor) -> Tensor:
-        """Every frame of the last layer, as the decoder reads them."""
+        """Return all frames of the last layer, padding included, as the decoder needs them."""
         return next(self._run([clip], [len(self.positions)], [self.depth]))[0]
 
     def _run(self, clips: list[Tensor], wanted: list[int], layers: Sequence[int]) -> Iterator[list[Tensor]]:
@@ -43,7 +43,7 @@ class Whisper(Tower):
         return self.stack(x.flatten(0, 1), [len(self.positions)] * len(clips), wanted, layers)
 
     def _frames(self, clips: list[Tensor]) -> Tensor:
-        """The padding gives one frame over and over, and then one at the edge. Each is computed once."""
+        """Run the convolutions. All frames of the padding but the last are equal, so one is computed."""
         stride, total = 2 * self.hop, len(self.positions)
         count = min(total, (max(map(len, clips)) + self.size) // stride + 4)
         mel = log_mel(stacked(clips, count * stride), self.size, self.hop, self.filters)[:, :-1]

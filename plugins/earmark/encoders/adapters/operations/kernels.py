@@ -1,10 +1,7 @@
-"""The fastest matrix products that torch offers on each device, chosen by a fixed rule."""
+"""Matrix products and attention, through oneDNN where that is faster. No other file calls oneDNN."""
 
-import ctypes
-import mmap
-import sys
 from collections import Counter
-from itertools import product
+from itertools import chain, product
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +11,7 @@ from torch.nn.utils import parametrize
 # With AVX-512, oneDNN on a packed weight beats torch's default BLAS, which leaves AMD's wide registers
 # idle. With AVX2 the default is ahead.
 ONEDNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
-# Queries at a time, so that their scores stay in the CPU's cache.
+# How many queries are scored at a time, so that the scores stay in the CPU's cache.
 QUERY_BLOCK = 256
 
 
@@ -23,20 +20,18 @@ def _suits_onednn(tensor: Tensor) -> bool:
 
 
 class Linear(nn.Module):
-    """`nn.Linear`, with GELU if asked. Holds the only calls to torch's private oneDNN operators."""
+    """A linear layer with an optional GELU. It calls torch's private oneDNN operators where they suit."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> None:
         super().__init__()
-        self.weight, self.bias, self.gelu = weight.detach(), None if bias is None else bias.detach(), gelu
+        self.weight, self.bias, self.gelu = weight.detach(), bias, gelu
         if _suits_onednn(weight):
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.contiguous(), QUERY_BLOCK)
 
     @classmethod
     def of(cls, layer: nn.Linear, *, gelu: bool = False) -> "Linear":
-        """Takes the weight away from `layer`, so that a packed one is not held twice."""
+        """Replace `layer`, and delete its weight, so that the packed copy is the only one."""
         linear = cls(layer.weight, layer.bias, gelu=gelu)
-        if linear.weight.is_mkldnn:
-            _discard(layer.weight)
         del layer.weight
         return linear
 
@@ -49,14 +44,14 @@ class Linear(nn.Module):
         return gelu_(y) if self.gelu else y
 
 
-def _discard(weight: Tensor) -> None:
-    """Weights are views of one mapped file, whose pages stay resident while any of its tensors lives."""
-    start = weight.data_ptr() + -weight.data_ptr() % mmap.PAGESIZE
-    pages = (weight.data_ptr() + weight.nbytes - start) // mmap.PAGESIZE
-    if sys.platform == "linux" and weight.is_contiguous() and pages > 0:
-        ctypes.CDLL(None).madvise(
-            ctypes.c_void_p(start), ctypes.c_size_t(pages * mmap.PAGESIZE), mmap.MADV_DONTNEED
-        )
+def release_file(model: nn.Module) -> None:
+    """Copy the weights that were not packed, so that the checkpoint's memory map is closed.
+
+    Loaded weights are views of that map. While any is in use, the originals of packed weights stay in memory.
+    """
+    for tensor in chain(model.parameters(), model.buffers()):
+        if _suits_onednn(tensor):
+            tensor.data = tensor.data.clone()
 
 
 def gelu_(x: Tensor) -> Tensor:
@@ -65,7 +60,7 @@ def gelu_(x: Tensor) -> Tensor:
 
 
 def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """Unmasked attention. All are shaped (clips, heads, frames, width)."""
+    """Compute attention without a mask. All three are shaped (clips, heads, frames, width)."""
     if not (_suits_onednn(query) and query.shape[2] >= 2 * QUERY_BLOCK):
         return functional.scaled_dot_product_attention(query, key, value)
     mixed = torch.empty_like(query)
@@ -78,14 +73,14 @@ def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
 
 
 def fold_weight_norm(model: nn.Module) -> None:
-    """Computes each normalised weight once, instead of in every call."""
+    """Compute each normalised weight once, instead of in every call."""
     for module in list(model.modules()):
         if parametrize.is_parametrized(module, "weight"):
             parametrize.remove_parametrizations(module, "weight")
 
 
 def swap_linears(model: nn.Module) -> None:
-    """For stock models that only call their linear layers, and never read the weights. Tied ones stay."""
+    """Replace the linear layers that share no weight. The model must not read their weights itself."""
     users = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
     for module in list(model.modules()):
         for name, child in module.named_children():

@@ -1,21 +1,21 @@
-"""How each architecture becomes a tower, by the `model_type` of its config. The recipes are mteb's."""
+"""How to load and run each architecture, by the `model_type` of its config. The recipes are mteb's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 import transformers
 
+from earmark.encoders.adapters.operations.kernels import fold_weight_norm, release_file, swap_linears
+from earmark.encoders.adapters.transformers.ast import Ast
+from earmark.encoders.adapters.transformers.convolutions import swap_convolutions
+from earmark.encoders.adapters.transformers.frames import Encodec, FrameEncoder, Mctct, Stock, StockAst
+from earmark.encoders.adapters.transformers.wav2vec2 import Wav2Vec2
+from earmark.encoders.adapters.transformers.whisper import Whisper
 from earmark.encoders.contract import Runtime
-from earmark.encoders.fast.ast import Ast
-from earmark.encoders.fast.convolutions import swap_convolutions
-from earmark.encoders.fast.kernels import fold_weight_norm, swap_linears
-from earmark.encoders.fast.wav2vec2 import Wav2Vec2
-from earmark.encoders.fast.whisper import Whisper
-from earmark.encoders.towers import Encodec, Mctct, Stock, Tower
 from earmark.specs.model import Checkpoint
 from earmark.weights.checkpoints import load_model, load_processor
 
@@ -23,13 +23,13 @@ from earmark.weights.checkpoints import load_model, load_processor
 @dataclass(frozen=True)
 class Family:
     model: str
-    """The class that holds the encoder and no more."""
+    """The transformers class that holds only the encoder."""
     extractor: str = "Wav2Vec2FeatureExtractor"
     part: str | None = None
-    """The submodule that it is, in a checkpoint that holds more. The rest is never read."""
+    """The encoder's name in a checkpoint that holds more. The rest is never read."""
     used: str = ""
-    """The start of the names of those weights that must load."""
-    fast: Callable[[Any, Any], Tower] | None = None
+    """The prefix of the weights that must load."""
+    fast: Callable[[Any, Any], FrameEncoder] | None = None
     stock: type[Stock] = Stock
     output: str = "last_hidden_state"
     by_ratio: bool = True
@@ -40,29 +40,35 @@ class Family:
     thread_safe: bool = True
 
     def load(self, checkpoint: Checkpoint, config: Any, runtime: Runtime) -> Any:
-        cls = getattr(
-            import_module(type(config).__module__.replace(".configuration_", ".modeling_")), self.model
-        )
+        module = import_module(type(config).__module__.replace(".configuration_", ".modeling_"))
+        cls = getattr(module, self.model)
         # Under a head, names also start with the base model's prefix, which transformers strips itself.
         renaming = {rf"(?:^|(?<=^{cls.base_model_prefix}\.)){self.part}\.": ""} if self.part else None
-        model = load_model(cls, checkpoint, runtime, used=self.used, config=config, key_mapping=renaming)
-        fold_weight_norm(model)
-        return model
+        return load_model(cls, checkpoint, runtime, used=self.used, config=config, key_mapping=renaming)
 
     def load_extractor(self, checkpoint: Checkpoint) -> Any:
         return load_processor(getattr(transformers, self.extractor), checkpoint)
 
-    def tower(self, model: Any, extractor: Any, output: str | None) -> Tower:
-        output = output or self.output
-        if self.fast and uses_gelu(model.config) and output == self.output:
-            return self.fast(model, extractor)
-        if not self.fast:  # Of the others, WavLM reads its linear layers' weights.
+    def stock_encoder(self, model: Any, extractor: Any, output: str | None) -> Stock:
+        # Encodec's class reads the encoder alone, so it has no other output to give.
+        stock = Stock if self.stock is Encodec and output not in (None, self.output) else self.stock
+        encoder = stock(model, extractor, output or self.output, by_ratio=self.by_ratio)
+        encoder.thread_safe = self.thread_safe
+        encoder.window_seconds = getattr(self.fast, "window_seconds", 0.0)  # Both pad to the same window.
+        return encoder
+
+    def fast_encoder(self, stock: Stock) -> FrameEncoder:
+        """Rebuild a stock encoder, or replace its slowest layers. It cannot be used as before afterwards."""
+        model, encoder = stock.model, cast(FrameEncoder, stock)
+        fold_weight_norm(model)
+        if self.fast and uses_gelu(model.config) and stock.output == self.output:
+            encoder = self.fast(model, stock.extractor)
+        elif not self.fast and self.stock is not Encodec:  # Of the others, WavLM reads its layers' weights.
             swap_linears(model)
-        if uses_gelu(model.config):
+        release_file(model)
+        if encoder is stock and uses_gelu(model.config):
             swap_convolutions(model)
-        tower = self.stock(model, extractor, output, by_ratio=self.by_ratio)
-        tower.thread_safe = self.thread_safe
-        return tower
+        return encoder
 
 
 def uses_gelu(config: Any) -> bool:
@@ -75,7 +81,7 @@ def _waveform(model: str, *, by_ratio: bool = True) -> Family:
 
 
 def _seamless(model: str) -> Family:
-    """Its extractor needs two frames for a variance, and its position table grows during a call."""
+    """SeamlessM4T's extractor needs two frames for a variance. Its position table grows during a call."""
     return Family(model, "SeamlessM4TFeatureExtractor", "speech_encoder", min_samples=560, thread_safe=False)
 
 
@@ -116,6 +122,7 @@ FAMILIES = {
         "ASTModel",
         "ASTFeatureExtractor",
         fast=Ast,
+        stock=StockAst,
         output="pooler_output",
         by_ratio=False,
         min_samples=401,
@@ -134,7 +141,7 @@ FAMILIES = {
         "EncodecModel",
         "EncodecFeatureExtractor",
         used="encoder.",
-        fast=Encodec,
+        stock=Encodec,
         normalise=True,
         min_samples=320,
     ),
@@ -143,7 +150,7 @@ SPEECHT5_TEXT = replace(FAMILIES["speecht5"], model="SpeechT5EncoderWithTextPren
 
 
 def family_of(config: Any) -> tuple[Family | None, Any]:
-    """The recipe, if there is one, and the config of the encoder."""
+    """Find the recipe for a config, if there is one, and return it with the encoder's own config."""
     if config.model_type == "speech-encoder-decoder":
         family, config = family_of(config.encoder)
         return family and replace(family, part="encoder"), config

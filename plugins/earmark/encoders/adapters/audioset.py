@@ -1,19 +1,38 @@
-"""The front end that VGGish and YAMNet share: patches of 96 log-mel frames, averaged after the network."""
+"""VGGish and YAMNet. Both read patches of 96 log-mel frames, and a clip's vector is their mean."""
 
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
+from torch_vggish_yamnet.vggish.model import VGGish, model_urls
+from torch_vggish_yamnet.yamnet.model import YAMNet, ckpt_url
 
-from earmark.encoders.contract import Runtime
-from earmark.weights.packaged import PackagedAdapter
+from earmark.encoders.adapters.autocast import AutocastAdapter
+from earmark.encoders.adapters.extra_specs import AudioSetSpec
+from earmark.encoders.contract import Adapter, Runtime
+from earmark.weights.packaged import released, restore
 
 WINDOW, HOP, FFT, BANDS, PATCH = 400, 160, 512, 64, 96
 PATCH_SAMPLES = WINDOW + (PATCH - 1) * HOP
 PATCHES_A_CALL = 64  # Bounds the memory of a long clip.
 
 
-class PatchMean(PackagedAdapter):
+def vggish(spec: AudioSetSpec, runtime: Runtime) -> Adapter:
+    """Build VGGish, without its last ReLU and its PCA."""
+    weights, network = released(model_urls["vggish"], spec.weights), VGGish()
+    del network.embeddings[-1]
+    restore(network, weights, runtime)
+    return PatchMean(network, runtime, offset=0.01, step=96, pad_end=False)
+
+
+def yamnet(spec: AudioSetSpec, runtime: Runtime) -> Adapter:
+    """Build YAMNet, and take the input of its classifier."""
+    weights, network = released(ckpt_url, spec.weights), YAMNet()
+    restore(network, weights, runtime, unused=["classifier"])
+    return PatchMean(lambda it: network(it)[0].flatten(1), runtime, offset=0.001, step=48, pad_end=True)
+
+
+class PatchMean(AutocastAdapter):
     thread_safe = True
 
     def __init__(
@@ -53,7 +72,7 @@ class PatchMean(PackagedAdapter):
 
 
 def _mel_filters() -> Tensor:
-    """Triangles that are straight on the mel scale, where torchaudio's are straight in hertz."""
+    """Make filters that are triangles on the mel scale. Those of torchaudio are triangles in hertz."""
 
     def mel(hertz: Tensor) -> Tensor:
         return torch.log1p(hertz.double() / 700)

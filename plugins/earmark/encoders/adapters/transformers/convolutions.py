@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from earmark.encoders.fast.kernels import Linear, gelu_
-from earmark.encoders.fast.stack import joined
+from earmark.encoders.adapters.operations.kernels import Linear, gelu_
+from earmark.encoders.adapters.operations.layers import joined
 
 CPU_FRAMES = 32
 ACCELERATOR_FRAMES = 8192
@@ -34,7 +34,7 @@ class Convolutions(nn.Module):
         return torch.stack(self.frames(list(waves))).transpose(1, 2)
 
     def frames(self, clips: list[Tensor]) -> list[Tensor]:
-        """A (frames, channels) matrix for each clip."""
+        """Return a (frames, channels) matrix for each clip."""
         if clips[0].is_cpu:
             return [self._convolve([clip], CPU_FRAMES)[0] for clip in clips]
         padded = self._convolve(clips, max(1, ACCELERATOR_FRAMES // len(clips)))
@@ -63,7 +63,7 @@ class Convolutions(nn.Module):
         return waves.unfold(1, self.first.kernel_size[0], self.first.stride[0])
 
     def _first_layer(self, waves: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
-        """A weight and a bias for each clip, with any group norm folded in.
+        """Return the first layer's weight and bias for each clip, with any group norm folded in.
 
         That norm needs each channel's mean and variance over the clip. The convolution is linear, so both
         follow from the mean and covariance of its ten inputs.
@@ -79,12 +79,11 @@ class Convolutions(nn.Module):
         patches = patches * (torch.arange(patches.shape[1], device=patches.device)[:, None] < count)
         mean = patches.sum(1, keepdim=True) / count
         covariance = patches.mT @ patches / count - mean.mT * mean
-        taps, gain, shift = (part.to(patches.device).double() for part in (weight, norm.weight, norm.bias))
-        variance = (covariance @ taps * taps).sum(1, keepdim=True).clamp(min=0)
-        taps = taps * gain * (variance + norm.eps).rsqrt()
-        return taps.to(weight.dtype).to(weight.device), (shift - mean @ taps).to(weight.dtype).to(
-            weight.device
-        )
+        kernel, gain, shift = (part.to(patches.device).double() for part in (weight, norm.weight, norm.bias))
+        variance = (covariance @ kernel * kernel).sum(1, keepdim=True).clamp(min=0)
+        kernel = kernel * gain * (variance + norm.eps).rsqrt()
+        kernel, shift = kernel.to(weight.dtype), (shift - mean @ kernel).to(weight.dtype)
+        return kernel.to(weight.device), shift.to(weight.device)
 
 
 class _Layer:

@@ -1,7 +1,7 @@
-"""CLAP: an audio tower and a text tower that share a space.
+"""CLAP, whose audio encoder and text encoder give vectors in one space.
 
-The stock extractor crops long clips at random, and marks a random clip of a batch as long. These features
-depend on the clip alone, and equal those that mteb gets with its fixed seed.
+The stock extractor crops long clips at random, and marks a random clip of a batch as long. The features
+made here depend on the clip alone, and equal those that mteb gets with its fixed seed.
 """
 
 import numpy as np
@@ -10,11 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import ClapFeatureExtractor, ClapModel
 
+from earmark.encoders.adapters.clap.swin import swap_swin_layers
+from earmark.encoders.adapters.operations.spectra import log_mel, stacked
 from earmark.encoders.adapters.specs import ClapSpec
+from earmark.encoders.adapters.transformers.text import Tokenizer
 from earmark.encoders.contract import Adapter, Runtime
-from earmark.encoders.fast.spectra import log_mel, stacked
-from earmark.encoders.fast.swin import swap_swin_layers
-from earmark.encoders.text import Tokenizer
 from earmark.weights.checkpoints import checked_rate, load_model, load_processor
 
 MAX_TOKENS = 77
@@ -24,7 +24,7 @@ INT16 = 32767
 class Clap(Adapter):
     batching = "any"
     text_batching = True
-    thread_safe = True
+    thread_safe = has_fast_path = True
     batch_seconds = window_seconds = 10.0
 
     def __init__(self, spec: ClapSpec, runtime: Runtime) -> None:
@@ -33,12 +33,14 @@ class Clap(Adapter):
         self.sample_rate = checked_rate(spec, extractor)
         self.tokenizer = Tokenizer(checkpoint, MAX_TOKENS, runtime.device)
         self.model = load_model(ClapModel, checkpoint, runtime, used=("audio_", "text_"))
-        swap_swin_layers(self.model.audio_model.audio_encoder)
         self.fused = extractor.truncation == "fusion"
         self.window: int = extractor.nb_max_samples
         self.max_seconds = None if self.fused else extractor.max_length_s
         filters = extractor.mel_filters if self.fused else extractor.mel_filters_slaney
         self.filters = torch.from_numpy(filters).float().to(runtime.device)
+
+    def use_fast_path(self) -> None:
+        swap_swin_layers(self.model.audio_model.audio_encoder)
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         # CLAP was trained on audio that had passed through 16 bits.
@@ -68,13 +70,9 @@ class Clap(Adapter):
 
 
 def _fusion(mel: Tensor, frames: int) -> Tensor:
-    """The whole spectrogram, shrunk to `frames`, and an excerpt from each third of it."""
+    """Stack the whole spectrogram, shrunk to `frames`, with an excerpt from each third of it."""
     draw = np.random.RandomState(0)
     thirds = np.array_split(np.arange(len(mel) - frames + 1), 3)
     offsets = [draw.choice(third) if len(third) else 0 for third in thirds]
     whole = functional.interpolate(mel[None, None], (frames, mel.shape[1]), mode="bilinear")[0, 0]
     return torch.stack([whole, *(mel[offset : offset + frames] for offset in offsets)])
-
-
-def build(spec: ClapSpec, runtime: Runtime) -> Adapter:
-    return Clap(spec, runtime)

@@ -1,0 +1,1 @@
+"""CLAP, and the fast path for its audio encoder."""

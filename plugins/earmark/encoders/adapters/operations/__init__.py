@@ -1,0 +1,1 @@
+"""The layers and spectrograms that the fast paths share. None keeps state between calls."""

@@ -1,0 +1,1 @@
+"""Models of the transformers library: each family's recipe and its fast path."""

@@ -1,1 +1,0 @@
-"""Forward passes that give the stock model's vectors with less work. None keeps state between calls."""
