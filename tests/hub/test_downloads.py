@@ -126,7 +126,7 @@ def slow(hub, monkeypatch):
     hub.seconds_a_file = 0.4
     monkeypatch.setattr(downloads, "POLL_SECONDS", 0.02)
     monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", 2**16)
-    monkeypatch.setattr("earmark.plugin.progress.LINE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("earmark.run.progress.LINE_EVERY_SECONDS", 0)
 
 
 def test_a_first_run_shows_bytes_time_left_and_waits(hub, shop, slow, capfd):

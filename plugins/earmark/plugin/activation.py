@@ -5,7 +5,7 @@ import pytest
 from earmark.plugin import fixtures, own_tests
 from earmark.plugin.collection import Collection
 from earmark.plugin.outcomes import Outcomes
-from earmark.plugin.progress import Progress
+from earmark.plugin.progress import show_progress
 from earmark.plugin.recorder import Recorder
 from earmark.plugin.selection import Selection
 from earmark.plugin.settings import SETTINGS, Settings
@@ -17,6 +17,7 @@ def activate(config: pytest.Config) -> None:
     config.addinivalue_line("markers", own_tests.MARKER)
     if not hasattr(config, "workerinput") or is_on_another_host(config):
         config.add_cleanup(settings.caching.clean_up)
+    show_progress(config)
     collection = Collection(config, settings)
     parts: dict[str, object] = {
         "fixtures": fixtures,
@@ -24,7 +25,6 @@ def activate(config: pytest.Config) -> None:
         "collection": collection,
         "selection": Selection(collection, settings),
         "outcomes": Outcomes(collection),
-        "progress": Progress(config),
     }
     if hasattr(config, "workerinput"):
         take_share_of_cores(config)
