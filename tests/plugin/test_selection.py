@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark.plugin.filters import Filter
+from earmark.plugin.expressions import Expression
 from tests.support.workshop import write
 
 QUICK = {"logmel", "whisper-tiny", "wav2vec2-base-960h", "cascade-whisper-tiny-minilm"}
@@ -168,7 +168,7 @@ def test_a_filter_means_what_it_means_to_pytest(pytester, seed):
     pytester.makepyfile(test_all="\n".join(f"def {name}(): pass" for name in names))
     for text in (expression(4) for _ in range(5)):
         lines = pytester.runpytest("--collect-only", "-q", "-k", text).outlines
-        ours = [name for name in names if Filter(text).selecting(name.__contains__) is not None]
+        ours = [name for name in names if Expression(text).selecting(name.__contains__) is not None]
         assert ours == [line.partition("::")[2] for line in lines if "::" in line], text
 
 

@@ -13,34 +13,34 @@ from earmark.specs.case import ItemKey
 @dataclass
 class Arguments:
     tasks: set[str] = field(default_factory=set)
-    """Those that are named whole."""
+    """The tasks that are named with all their items."""
     items: dict[ItemKey, str] = field(default_factory=dict)
-    """Each with the task of the file that it was looked for in."""
+    """The items that are named by node id, each with the task of the file in that id."""
     for_pytest: list[str] = field(default_factory=list)
-    """What may hold ordinary tests. pytest never sees the rest, since a built-in id is no real path."""
+    """The arguments that may hold ordinary tests. pytest would refuse a built-in id, which is no path."""
     has_project: bool = False
-    """Whether the project's own folder is among them, as in `pytest .`."""
+    """Whether the project's own folder is among the arguments, as in `pytest .`."""
 
 
 def read_arguments(
-    config: pytest.Config, project: Path, places: Mapping[str, str], deleted: Collection[str]
+    config: pytest.Config, project: Path, files: Mapping[str, str], deleted: Collection[str]
 ) -> Arguments:
-    """`places` has each task's path from `tasks/` on, and `deleted` those that only the baseline knows."""
+    """Sort the arguments. `files` has each task's path, and `deleted` the tasks that only a baseline has."""
     found = Arguments()
     for argument in config.args:
-        path, _, name = argument.partition("::")
-        place = Path(os.path.relpath(config.invocation_params.dir / path, project))
-        below = [task for task, file in places.items() if Path(file).is_relative_to(place)]
-        is_folder = (project / place).is_dir()
-        if is_folder and place != Path():  # A real folder means the files in it.
-            below = [task for task in below if (project / places[task]).exists()]
+        typed, _, name = argument.partition("::")
+        path = Path(os.path.relpath(config.invocation_params.dir / typed, project))
+        tasks = [task for task, file in files.items() if Path(file).is_relative_to(path)]
+        is_folder = (project / path).is_dir()
+        if is_folder and path != Path():  # A real folder means the files in it, and no built-in ones.
+            tasks = [task for task in tasks if (project / files[task]).exists()]
             # Nothing says where a deleted task's file was, so any folder of tasks may have held it.
-            below += deleted if place.parts[0] == "tasks" else ()
-        if name and below and [name] != below:
-            found.items[ItemKey.parse(name)] = below[0]
+            tasks += deleted if path.parts[0] == "tasks" else ()
+        if name and tasks and [name] != tasks:  # `::Tones[mine]` is an item, and `::Tones` the whole task.
+            found.items[ItemKey.parse(name)] = tasks[0]
         else:
-            found.tasks.update(below)
-        if is_folder or not below:
+            found.tasks.update(tasks)
+        if is_folder or not tasks:
             found.for_pytest.append(argument)
-        found.has_project |= place == Path()
+        found.has_project |= path == Path()
     return found

@@ -11,16 +11,16 @@ from earmark.errors import EarmarkError, some
 from earmark.garbage import seldom_collected
 from earmark.plugin import own_tests
 from earmark.plugin.item import lost_test, test_task
-from earmark.plugin.matrix import Matrix, TaskScope
+from earmark.plugin.matrix import Matrix, TaskItems
 from earmark.plugin.settings import SETTINGS, Settings
 from earmark.specs.case import Case, ItemKey
 from earmark.specs.catalogue import Catalogue
 
 
 class TaskFile(pytest.Module):
-    """A task as a module with one test function, which gives its items real fixtures."""
+    """Collects a task as a module with one test function, so that its items can use fixtures."""
 
-    task: TaskScope
+    task: TaskItems
 
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
         module = ModuleType(self.name)
@@ -33,7 +33,9 @@ class TaskFile(pytest.Module):
                 yield pytest.Function.from_parent(self, name=str(key), callobj=lost_test(key, file))
 
 
-class Fault(pytest.Collector):
+class InvalidFile(pytest.Collector):
+    """Reports a faulty YAML file as a collection error."""
+
     message: str
 
     def collect(self) -> Iterable[pytest.Item]:
@@ -41,7 +43,7 @@ class Fault(pytest.Collector):
 
 
 class Project(pytest.Directory):
-    """The project's folder when pytest has no node for it, so that its `conftest.py` applies."""
+    """Stands for the project's folder when pytest has no node for it, so that its `conftest.py` applies."""
 
     children: list[pytest.Collector | pytest.Item]
 
@@ -56,6 +58,7 @@ class Collection:
         self.config = config
         self.settings = settings
         self.faults: dict[str, str] = {}
+        """What is wrong with each faulty YAML file. If there are any, there is no `matrix`."""
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -72,8 +75,8 @@ class Collection:
             self.config.args = []
 
     def pytest_report_header(self) -> str | None:
-        shelves = (self.catalogue.tasks, self.catalogue.models, self.catalogue.suite_files)
-        foreign = [file.relative_to(self.catalogue.project) for shelf in shelves for file in shelf.foreign]
+        folders = (self.catalogue.tasks, self.catalogue.models, self.catalogue.suite_files)
+        foreign = [file.relative_to(self.catalogue.project) for folder in folders for file in folder.foreign]
         return f"earmark: passed over, as other tools' files: {some(foreign, 3)}" if foreign else None
 
     @pytest.hookimpl(wrapper=True)
@@ -85,6 +88,7 @@ class Collection:
     def pytest_add_tasks(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        """Add the tasks to what the session found, below the node of the project's folder."""
         report = yield
         if isinstance(collector, pytest.Session) and report.passed:
             folders = (node for found in report.result for node in found.listchain())
@@ -99,7 +103,7 @@ class Collection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
-        """Answer before `--lf` does: it passes over files that it cannot find, as built-in ones are."""
+        """Collect a task before `--lf` can skip it, as it does with any file that is not in the project."""
         if isinstance(collector, TaskFile):
             return pytest.CollectReport(collector.nodeid, "passed", None, list(collector.collect()))
         return None
@@ -113,19 +117,19 @@ class Collection:
 
     def _nodes(self, parent: Any) -> Iterable[pytest.Collector | pytest.Item]:
         for name, message in self.faults.items():
-            fault = Fault.from_parent(parent, name=name, nodeid=name, path=self.settings.project / name)
-            fault.message = message
-            yield fault
+            error = InvalidFile.from_parent(parent, name=name, nodeid=name, path=self.settings.project / name)
+            error.message = message
+            yield error
         if self.matrix is None:
             return
         for mark in sorted(self.matrix.marks):
             self.config.addinivalue_line("markers", f"{mark}: an earmark task type, domain or suite")
         for task in self.matrix.tasks.values():
             # A path must exist, for `--nf`, and lie in the project, so that its `conftest.py` applies.
-            file = self.settings.project / task.place
+            file = self.settings.project / task.nodeid
             path = file if file.exists() else self.settings.project
             # The name is the stem, or `-k yam` would match every `.yaml`.
-            node = TaskFile.from_parent(parent, path=path, name=task.name, nodeid=task.place)
+            node = TaskFile.from_parent(parent, path=path, name=task.name, nodeid=task.nodeid)
             node.task = task
             for mark in task.marks:
                 node.add_marker(mark)
@@ -133,13 +137,14 @@ class Collection:
 
 
 def key_of(nodeid: str) -> ItemKey | None:
-    """Which benchmark item a node id names, if any. It is all that xdist's controller learns of one."""
-    place, _, name = nodeid.partition("::")
-    stem, _, suffix = place.rpartition("/")[2].rpartition(".")
-    is_task = place.startswith("tasks/") and name.startswith(f"{stem}[") and suffix.lower() in ("yaml", "yml")
+    """Return the benchmark item that a node id names, if any. xdist's controller sees only node ids."""
+    path, _, name = nodeid.partition("::")
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    is_task = path.startswith("tasks/") and name.startswith(f"{stem}[") and suffix.lower() in ("yaml", "yml")
     return ItemKey.parse(name) if is_task else None
 
 
 def case_of(item: pytest.Item) -> Case | None:
+    """Return the task and model of a benchmark item, or None for any other test."""
     case = item.callspec.params.get("earmark_case") if hasattr(item, "callspec") else None
     return case if isinstance(case, Case) else None

@@ -14,7 +14,11 @@ _EXIT_HANDLER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 @contextmanager
 def failing_on_exit(explain: Callable[[], None]) -> Iterator[None]:
-    """Covers `os._exit` and, with glibc, C's `exit`. Both skip Python's own handlers, and so pytest's."""
+    """Within the block, make `os._exit` and glibc's `exit` call `explain` and give a failing status.
+
+    Both skip `atexit` and `finally`, and Python has no hook for either. Only a second process could do
+    without replacing the one and registering a C handler for the other.
+    """
     pid, leave = os.getpid(), os._exit
 
     def fail(status: int = 0) -> NoReturn:
@@ -34,7 +38,10 @@ def failing_on_exit(explain: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def _at_native_exit(action: Callable[[], None]) -> Iterator[None]:
-    """A handler that outlived the interpreter would crash it. The C++ ABI's kind can be taken off again."""
+    """Call `action` if C's `exit` is called within the block.
+
+    This uses `__cxa_atexit`, whose handlers can be removed. One that outlived Python would crash the process.
+    """
     libc, is_armed = ctypes.CDLL(None), True
     handler = _EXIT_HANDLER(lambda _: action() if is_armed else None)
     owner = ctypes.cast(handler, ctypes.c_void_p)

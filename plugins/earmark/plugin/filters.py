@@ -1,59 +1,74 @@
-"""Reads `-k` and `-m` expressions, to tell which of their words select an item."""
+"""Tells whether `-k`, `-m` and `--lf` name an item's task, its model, or neither.
 
-import ast
-import re
-from collections.abc import Callable, Iterator
+`-k ESC50` names a task, and `-k logmel` only a model. `matrix.py` supplies what they leave unnamed.
+"""
 
-_WORD = re.compile(r"[^\s()]+")
-_OPERATORS = ("and", "or", "not")
-_MARK_ARGUMENTS = re.compile(r"\([^()]*=[^()]*\)")
+from collections.abc import Collection
+from typing import NamedTuple, get_args
 
+import pytest
 
-class Filter:
-    """Words with `and`, `or`, `not` and brackets. An expression that pytest will refuse counts as empty."""
-
-    def __init__(self, expression: str) -> None:
-        expression = _MARK_ARGUMENTS.sub("", expression)
-        quoted = _WORD.sub(lambda it: it[0] if it[0] in _OPERATORS else repr(it[0]), expression)
-        try:
-            self._tree: ast.expr | None = ast.parse(quoted.strip(), mode="eval").body
-        except SyntaxError:
-            self._tree = None
-        self.words = set(_WORD.findall(expression)).difference(_OPERATORS) if self._tree else set()
-
-    @property
-    def wanted(self) -> set[str]:
-        """The words that are asked for, and not excluded."""
-        return set(_wanted(self._tree, True))
-
-    def selecting(self, matches: Callable[[str], bool]) -> set[str] | None:
-        """The words that make the expression true by matching, or None if it is false.
-
-        The set is empty if it is true only because of what does not match, as with `not slow`.
-        """
-        return _selecting(self._tree, matches, True) if self._tree else set()
+from earmark.plugin.expressions import Expression
+from earmark.specs.case import ItemKey
+from earmark.specs.catalogue import Catalogue
+from earmark.specs.recognition import TASK_TYPES
+from earmark.specs.task import Domain
 
 
-def _wanted(node: ast.expr | None, wanted: bool) -> Iterator[str]:
-    match node:
-        case ast.Constant(str() as word) if wanted:
-            yield word
-        case ast.UnaryOp(_, operand):
-            yield from _wanted(operand, not wanted)
-        case ast.BoolOp(_, operands):
-            for operand in operands:
-                yield from _wanted(operand, wanted)
+class Named(NamedTuple):
+    """Which parts of one item the filters name."""
+
+    task: bool
+    """Whether they name its task, directly or by a marker or a suite."""
+    model: bool
+    anything: bool
+    """Whether any word selects the item. `-m "not slow"` lets it through without one."""
 
 
-def _selecting(node: ast.expr, matches: Callable[[str], bool], wanted: bool) -> set[str] | None:
-    match node:
-        case ast.Constant(str() as word) if matches(word) == wanted:
-            return {word} if wanted else set()
-        case ast.UnaryOp(_, operand):
-            return _selecting(operand, matches, not wanted)
-        case ast.BoolOp(operator, operands):
-            met = [words for it in operands if (words := _selecting(it, matches, wanted)) is not None]
-            needs_all = isinstance(operator, ast.And) == wanted
-            if len(met) == len(operands) if needs_all else met:
-                return set().union(*met)
-    return None
+def keyword_text(key: ItemKey, marks: Collection[str]) -> str:
+    """Return the text in which `-k` looks for its words: the item's name and its markers."""
+    return " ".join((str(key), *marks)).lower()
+
+
+class Filters:
+    """The `-k`, `-m` and `--lf` options of a run."""
+
+    def __init__(self, config: pytest.Config, catalogue: Catalogue) -> None:
+        self.keywords = Expression(config.option.keyword)
+        self.markers = Expression(config.option.markexpr)
+        last_failed = config.getoption("lf", False)
+        self._failed_ids = config.cache.get("cache/lastfailed", {}) if last_failed else {}
+        self.are_given = bool(config.option.keyword or config.option.markexpr or last_failed)
+        tasks, models = (set(map(str.lower, names)) for names in (catalogue.tasks, catalogue.models))
+        task_words = {*tasks, *map(str.lower, (*catalogue.suites, *TASK_TYPES, *get_args(Domain)))}
+        self._model_words = {
+            word
+            for word in map(str.lower, self.keywords.words)
+            if word not in task_words and any(word in model for model in models)
+            if word in models or not any(task.startswith(word) for task in tasks)
+        }
+        """Words that mean a model, though they may occur inside a task's name, as `ast` does in CASTELLA."""
+
+    def selecting_keywords(self, key: ItemKey, marks: Collection[str]) -> set[str] | None:
+        """Return the words of `-k` that select an item, in lower case, or None if `-k` drops it."""
+        text = keyword_text(key, marks)
+        found = self.keywords.selecting(lambda word: word.lower() in text)
+        return None if found is None else {word.lower() for word in found}
+
+    def named_in(self, key: ItemKey, marks: Collection[str], nodeid: str = "") -> Named:
+        """Work out which parts of an item are named. `--lf` names all parts of one that failed."""
+        if nodeid in self._failed_ids:
+            return Named(task=True, model=True, anything=True)
+        words = self.selecting_keywords(key, marks) or set()
+        without_model = keyword_text(key._replace(model="~"), marks)
+        model = key.model.lower() in words or any(word not in without_model for word in words)
+        task_text, brackets = " ".join((key.task, *marks)).lower(), f"[{key.id.lower()}]"
+        for_task = {word for word in words if word in task_text or word not in brackets}
+        # With a model called "voice", `-k voice` means that model, but `-k "voice and clap"` CommonVoice.
+        if words <= for_task:
+            for_task -= self._model_words
+        task = bool(for_task or self.markers.selecting(marks.__contains__))
+        return Named(task, model, anything=task or bool(words))
+
+    def names_suite(self, suite: str) -> bool:
+        return suite in self.markers.included or suite in map(str.lower, self.keywords.included)

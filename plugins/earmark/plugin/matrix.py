@@ -1,14 +1,18 @@
-"""Works out from the command line and the baseline which tasks and models a run covers."""
+"""Works out from the command line and the baseline which tasks and models a run covers.
 
-from collections.abc import Iterator
+A suite, paths and subsets narrow the tasks before any item is made. pytest then applies `-k` and `-m`, and
+`Matrix.includes` keeps the run to default tasks and models wherever those filters name none.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
 
 from earmark.errors import EarmarkError, suggest
-from earmark.plugin.arguments import Arguments, read_arguments
-from earmark.plugin.naming import Named, Naming, searched_text
+from earmark.plugin.arguments import read_arguments
+from earmark.plugin.filters import Filters, keyword_text
 from earmark.plugin.settings import Settings
 from earmark.results.record import Result
 from earmark.results.store import read_result
@@ -20,184 +24,180 @@ from earmark.task_types.reasoning.specs import Control
 
 
 @dataclass
-class TaskScope:
+class TaskItems:
+    """One task, with the items that are made for it."""
+
     name: str
-    place: str
-    """The file's path in node ids, from `tasks/` on."""
-    marks: tuple[str, ...]
+    nodeid: str
+    """The path of its file, from `tasks/` on."""
+    marks: tuple[str, ...] = ()
     cases: list[Case] = field(default_factory=list)
-    usual_models: tuple[str, ...] = ()
+    default_models: tuple[str, ...] = ()
     """If there are any, other models run only when the command line names them."""
     subsets: tuple[str, ...] = ()
     """The only subsets to run, when the command line or the suite leaves some out."""
     lost: dict[ItemKey, Path] = field(default_factory=dict)
-    """The baseline's files for which there is no case."""
+    """The baseline's files whose task, model or condition no longer exists."""
 
 
 class Matrix:
-    """A recording run reads its baseline as a gated one does, so both select the same items."""
+    """The tasks and models of a run. Recording reads the baseline as a gate does, so both select alike."""
 
     def __init__(self, config: pytest.Config, settings: Settings, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._settings = settings
-        self.naming = Naming(config, catalogue)
         self.named = catalogue.suite(settings.suite) if settings.suite else None
-        self.default = catalogue.suite(config.getini("earmark_suite"))
+        """The suite that `--earmark-suite` names."""
+        self._default_suite = catalogue.suite(config.getini("earmark_suite"))
+        self._settings = settings
+        self._filters = Filters(config, catalogue)
         # Shards must agree on the selection, so theirs cannot depend on a baseline that they are writing.
         self._follows_baseline = bool(settings.gate or (settings.recording and not settings.shard))
-        stored = dict(self._read_baseline()) if self._follows_baseline else {}
-        self.baseline = {key: file for file, (key, _) in stored.items()}
-        self._by_id: set[ItemKey] = set()
+        stored = list(_read_baseline(settings)) if self._follows_baseline else []
+        self.baseline = {key: file for file, key, _ in stored}
 
-        tasks = {name: self._task(name) for name in catalogue.tasks}
-        self.marks = {mark for task in tasks.values() for mark in task.marks}
-        for file, (key, result) in stored.items():
-            task = tasks.setdefault(key.task, _deleted_task(key.task, result))
-            self.marks.update(task.marks)
+        self.tasks = {name: self._task(name) for name in catalogue.tasks}
+        for file, key, result in stored:
+            task = self.tasks.setdefault(key.task, _deleted_task(key.task, result))
             if all(case.key != key for case in task.cases):
                 task.lost[key] = file
-        for task in tasks.values():
-            task.cases = [case for case in task.cases if self._is_asked_for(case)]
+        self.marks = {mark for task in self.tasks.values() for mark in task.marks}
 
         own, recorded = set(catalogue.tasks.own), {key.task for key in self.baseline}
-        self._home = own | recorded or set(self.default.tasks)
-        """The tasks of a filter that names none."""
-        self._unfiltered = own - recorded if self._follows_baseline else set()
-        """The tasks of a run with no selector, beside the baseline's items."""
-        if not recorded or recorded.intersection(self.default.tasks):
-            self._unfiltered.update(self.default.tasks)
+        self._tasks_for_models = own | recorded or set(self._default_suite.tasks)
+        """The tasks that run when a filter selects something other than a task, as `-k logmel` does."""
+        self._default_tasks = own - recorded if self._follows_baseline else set()
+        """The tasks that run, beside the baseline's items, when no filter selects anything."""
+        if not recorded or recorded.intersection(self._default_suite.tasks):
+            self._default_tasks.update(self._default_suite.tasks)
 
-        if self.named:
-            tasks = {name: task for name, task in tasks.items() if self.named.name in task.marks}
-        self._is_chosen = bool(self.named)
+        self._tasks_are_given = bool(self.named)
         """Whether a suite or a path has chosen the tasks."""
-        if config.args_source == pytest.Config.ArgsSource.ARGS:
-            places = {name: task.place for name, task in tasks.items()}
-            arguments = read_arguments(config, settings.project, places, tasks.keys() - catalogue.tasks)
-            tasks, config.args = self._narrow(tasks, arguments), arguments.for_pytest
-            self._is_chosen |= not arguments.has_project  # `pytest .` means what bare `pytest` does.
-        elif self.named:
-            config.args = []  # A suite is a selector, and ordinary tests are no part of it.
-
-        self.tasks = {name: task for name, task in tasks.items() if self._has_subsets(name)}
-        if settings.subsets and tasks and not self.tasks:
-            raise EarmarkError(f"No task has a subset {', '.join(settings.subsets)}.")
-        self.is_bare = not (self._is_chosen or self.naming.is_filtered)
+        self._given_items: set[ItemKey] = set()
+        self._apply_suite()
+        self._apply_paths(config)
+        self._apply_subsets()
+        self.is_bare = not (self._tasks_are_given or self._filters.are_given)
+        """Whether the command line has no suite, path or filter."""
         if self.is_bare and settings.recording and settings.shard and config.option.earmark_baseline:
             raise EarmarkError(
                 "Shards cannot record what a baseline holds while they write to it. Name a suite, paths or "
                 "-k, or record without --earmark-shard."
             )
-        if self.is_bare:  # Spare it ten thousand items.
-            wanted = self._unfiltered | recorded
-            self.tasks = {name: task for name, task in self.tasks.items() if name in wanted}
-        self._spare_unmatched()
+        if self.is_bare:  # Only for speed: the whole catalogue has ten thousand items.
+            self._keep_tasks(self._default_tasks | recorded)
+        self._apply_keywords()
         self.cases = {case.key: case for task in self.tasks.values() for case in task.cases}
 
-    def covers(self, key: ItemKey, named: Named) -> bool:
+    def includes(self, key: ItemKey, marks: Collection[str], nodeid: str) -> bool:
         """Whether an item runs, once pytest's own filters have let it through."""
-        if key in self._by_id or key in self.baseline:
+        if key in self._given_items or key in self.baseline:
             return True
-        implied = self._home if named.anything else self._unfiltered
-        if not (self._is_chosen or named.task or key.task in implied):
+        named = self._filters.named_in(key, marks, nodeid)
+        implied = self._tasks_for_models if named.anything else self._default_tasks
+        if not (self._tasks_are_given or named.task or key.task in implied):
             return False
-        usual = self.tasks[key.task].usual_models
-        return named.model or not usual or key.model in usual or self.cases[key].model.name in usual
+        models = self.tasks[key.task].default_models
+        return named.model or not models or key.model in models or self.cases[key].model.name in models
 
     def is_named(self, suite: str) -> bool:
         """Whether an option, a filter or the ini file asks for this suite."""
         if self.named:
             return suite == self.named.name
-        return suite == self.default.name if self.is_bare else self.naming.names_suite(suite)
+        return suite == self._default_suite.name if self.is_bare else self._filters.names_suite(suite)
 
     def stays_home(self) -> bool:
-        """Whether `-k` matches other tasks' items too, and is kept from them because it names no task."""
-        if self._is_chosen or not self.naming.keywords.words:
+        """Whether `-k` matches items that are left out only because it names no task."""
+        if self._tasks_are_given or not self._filters.keywords.words:
             return False
-        named = {key: self.naming.of(key, self.tasks[key.task].marks) for key in self.cases}
-        is_kept_out = any(it.anything and key.task not in self._home for key, it in named.items())
-        return is_kept_out and not any(it.task for it in named.values())
+        named = {key: self._filters.named_in(key, self.tasks[key.task].marks) for key in self.cases}
+        matched = {key.task for key, parts in named.items() if parts.anything}
+        return bool(matched - self._tasks_for_models) and not any(parts.task for parts in named.values())
 
-    def _read_baseline(self) -> Iterator[tuple[Path, tuple[ItemKey, Result | None]]]:
-        baseline = self._settings.gate or self._settings.recording
-        for file in baseline.files() if baseline else ():
-            try:
-                result = read_result(file)
-            except EarmarkError:
-                if self._settings.gate:
-                    raise
-                # Recording is how a damaged file is replaced, such as one with a merge conflict.
-                task, *variants = file.stem.split("+")
-                condition = next((it for it in variants if not it.startswith("only-")), None)
-                yield file, (ItemKey(task, file.parent.name, condition), None)
-            else:
-                condition = result.condition.name if result.condition else None
-                yield file, (ItemKey(result.task, result.model, condition), result)
-
-    def _task(self, name: str) -> TaskScope:
+    def _task(self, name: str) -> TaskItems:
         task = self.catalogue.tasks[name]
         suites = [suite for suite in self.catalogue.suites.values() if name in suite.tasks]
-        names = tuple(suite.name for suite in suites)
-        return TaskScope(
+        return TaskItems(
             name,
             self.catalogue.tasks.place(name),
-            marks=(task.type, *([task.domain] if task.domain else []), *names),
+            marks=(task.type, *([task.domain] if task.domain else []), *(suite.name for suite in suites)),
             cases=list(cases(task, self.catalogue.models.values(), suites)),
             subsets=self._subsets(task),
-            usual_models=() if task.models else self._usual_models(suites),
+            default_models=() if task.models else self._default_models(suites),
         )
 
-    def _usual_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
-        """The models that the task's suites list or, with a baseline, the baseline's and the project's."""
+    def _default_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
+        """Return the models that a task's suites list or, in a gate, the baseline's and the project's."""
         own = tuple(self.catalogue.models.own)
         listed = self._listed_models([self.named] if self.named else suites)
         if not self._follows_baseline or (self.named and listed):
             return listed
         if not self.baseline:
-            return listed or own or self.default.models
-        # A baseline that has one of a suite's models is held to all of them.
+            return listed or own or self._default_suite.models
+        # If the baseline has one of a suite's models, all of that suite's models run.
         if listed and any(
-            key.model in it.models and key.task in it.tasks for it in suites for key in self.baseline
+            key.model in suite.models and key.task in suite.tasks for suite in suites for key in self.baseline
         ):
             return listed
         return (*{key.model for key in self.baseline}, *own)
 
     def _listed_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
-        """A built-in suite cannot list a project's own models, so they join it."""
+        """Return the suites' models, or none if a suite takes all. A project's own join a built-in suite."""
         if not all(suite.models for suite in suites):
             return ()
         built_in = any(suite.name not in self.catalogue.suite_files.own for suite in suites)
-        return (
-            *(name for suite in suites for name in suite.models),
-            *(self.catalogue.models.own if built_in else ()),
-        )
+        own = self.catalogue.models.own if built_in else ()
+        return (*(name for suite in suites for name in suite.models), *own)
 
-    def _narrow(self, tasks: dict[str, TaskScope], arguments: Arguments) -> dict[str, TaskScope]:
+    def _keep_tasks(self, names: Collection[str]) -> None:
+        self.tasks = {name: task for name, task in self.tasks.items() if name in names}
+
+    def _apply_suite(self) -> None:
+        """Keep the named suite's tasks, and drop the conditions and controls that other suites bring."""
+        if self.named:
+            self._keep_tasks({name for name, task in self.tasks.items() if self.named.name in task.marks})
+        for task in self.tasks.values():
+            task.cases = [case for case in task.cases if self._is_asked_for(case)]
+
+    def _apply_paths(self, config: pytest.Config) -> None:
+        """Keep what paths and node ids name, and leave pytest the arguments that may hold ordinary tests."""
+        if config.args_source != pytest.Config.ArgsSource.ARGS:
+            if self.named:
+                config.args = []  # Ordinary tests are no part of a suite.
+            return
+        files = {name: task.nodeid for name, task in self.tasks.items()}
+        arguments = read_arguments(config, self._settings.project, files, files.keys() - self.catalogue.tasks)
+        config.args = arguments.for_pytest
+        self._tasks_are_given |= not arguments.has_project  # `pytest .` means what `pytest` alone does.
+        self._given_items = set(arguments.items)
         for key, name in arguments.items.items():
-            known = [*(case.key for case in tasks[name].cases), *tasks[name].lost]
+            known = [*(case.key for case in self.tasks[name].cases), *self.tasks[name].lost]
             if key not in known:
                 raise EarmarkError(f"There is no item {key}.{suggest(str(key), map(str, known))}")
-        self._by_id = set(arguments.items)
-        in_part = set(arguments.items.values()) - arguments.tasks
-        for task in map(tasks.__getitem__, in_part):
-            task.cases = [case for case in task.cases if case.key in self._by_id]
-            task.lost = {key: file for key, file in task.lost.items() if key in self._by_id}
-        return {name: task for name, task in tasks.items() if name in in_part or name in arguments.tasks}
+        self._keep_tasks({*arguments.tasks, *arguments.items.values()})
+        for task in self.tasks.values():
+            if task.name not in arguments.tasks:
+                task.cases = [case for case in task.cases if case.key in self._given_items]
+                task.lost = {key: file for key, file in task.lost.items() if key in self._given_items}
 
-    def _spare_unmatched(self) -> None:
-        """Making an item costs far more than matching its name, so make none that `-k` is sure to drop."""
-        if not (words := self.naming.keywords.words):
+    def _apply_subsets(self) -> None:
+        """Keep the tasks that can have one of the subsets on the command line."""
+        names = set(filter(self._has_subsets, self.tasks))
+        if self.tasks and not names:
+            raise EarmarkError(f"No task has a subset {', '.join(self._settings.subsets)}.")
+        self._keep_tasks(names)
+
+    def _apply_keywords(self) -> None:
+        """Drop the cases that `-k` is sure to deselect, since making an item costs far more than this."""
+        if not (words := self._filters.keywords.words):
             return
-        tasks = self.tasks.values()
-        texts = "\n".join(searched_text(case.key, task.marks) for task in tasks for case in task.cases)
+        tasks, selecting = self.tasks.values(), self._filters.selecting_keywords
+        texts = "\n".join(keyword_text(case.key, task.marks) for task in tasks for case in task.cases)
         if all(word.lower() in texts for word in words):  # Any other may be a keyword that a plugin adds.
             for task in tasks:
-                task.cases = [
-                    it for it in task.cases if self.naming.keywords_of(it.key, task.marks) is not None
-                ]
+                task.cases = [case for case in task.cases if selecting(case.key, task.marks) is not None]
 
     def _is_asked_for(self, case: Case) -> bool:
-        """Whether to run this variant. A suite's controls make paid requests, so it must be named."""
+        """Whether to run this variant. A suite's controls make paid requests, so the suite must be named."""
         if case.condition is None or case.condition in case.task.conditions:
             return True
         name = case.condition.name
@@ -208,7 +208,7 @@ class Matrix:
         return not isinstance(case.condition, Control) or case.key in self.baseline
 
     def _subsets(self, task: TaskSpec) -> tuple[str, ...]:
-        """Those that are asked for, unless that is all of them. Only the data knows unlisted ones."""
+        """Return the subsets that are asked for, or none if that is all that the task lists."""
         asked = self._settings.subsets or (self.named.subsets.get(task.name, ()) if self.named else ())
         listed = task.subsets if isinstance(task, EmbeddingSpec) else {}
         chosen = tuple(name for name in listed if name in asked)
@@ -221,10 +221,28 @@ class Matrix:
         return any(subset in task.subsets for subset in asked) if task.subsets else bool(task.columns.subset)
 
 
-def _deleted_task(name: str, result: Result | None) -> TaskScope:
-    """A task that only the baseline knows, with the markers that it had."""
+def _read_baseline(settings: Settings) -> Iterator[tuple[Path, ItemKey, Result | None]]:
+    """Yield each file of the baseline with its item, and with its result unless the file is damaged."""
+    baseline = settings.gate or settings.recording
+    for file in baseline.files() if baseline else ():
+        try:
+            result = read_result(file)
+        except EarmarkError:
+            if settings.gate:
+                raise
+            # Recording is how a damaged file is replaced, such as one with a merge conflict.
+            task, *variants = file.stem.split("+")
+            condition = next((name for name in variants if not name.startswith("only-")), None)
+            yield file, ItemKey(task, file.parent.name, condition), None
+        else:
+            condition = result.condition.name if result.condition else None
+            yield file, ItemKey(result.task, result.model, condition), result
+
+
+def _deleted_task(name: str, result: Result | None) -> TaskItems:
+    """Stand in for a task that only the baseline has, with the markers that it had."""
     if result is None:
-        return TaskScope(name, f"tasks/{name}.yaml", ())
+        return TaskItems(name, f"tasks/{name}.yaml")
     suites = result.provenance.get("suites")
     marks = (result.type, result.domain, *(suites if isinstance(suites, list) else ()))
-    return TaskScope(name, f"tasks/{result.type}/{name}.yaml", tuple(str(mark) for mark in marks if mark))
+    return TaskItems(name, f"tasks/{result.type}/{name}.yaml", tuple(str(mark) for mark in marks if mark))

@@ -18,7 +18,7 @@ class Outcomes:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """Before the fixtures, so that an item which cannot run or cannot pass fetches no data."""
+        """Stop an item that lacks a package or a baseline, before its fixtures fetch any data."""
         case, matrix, settings = case_of(item), self.collection.matrix, self.collection.settings
         if case is None or matrix is None:
             return
@@ -33,7 +33,7 @@ class Outcomes:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        """What the gate stops is a failure, not an error, however early it is stopped."""
+        """Report an item that the gate stops during setup as a failure, and not as an error."""
         return ("failed", "F", "FAILED") if getattr(report, "earmark", {}).get("gated") else None
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -67,7 +67,7 @@ class Outcomes:
 
 
 def _shortened(raised: pytest.ExceptionInfo[BaseException]) -> pytest.ExceptionInfo[BaseException]:
-    """pytest parses the source of every frame that it shows, which is slow and buries the user's own."""
+    """Drop the frames before the user's own code, which are slow for pytest to show and hide the cause."""
     if isinstance(raised.value, EarmarkError):
         message = pytest.fail.Exception(str(raised.value), pytrace=False)
         return pytest.ExceptionInfo.from_exception(message.with_traceback(raised.tb))

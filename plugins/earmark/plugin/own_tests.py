@@ -16,7 +16,7 @@ MARKER = "earmark(task=NAMES, model=NAMES): what earmark's fixtures give this te
 
 @dataclass(frozen=True)
 class Choice:
-    """The task and the model of an ordinary test, as far as it asks for them."""
+    """The task and the model of an ordinary test. Each is None unless the test uses its fixture."""
 
     task: TaskSpec | None
     model: ModelSpec | None
@@ -27,16 +27,16 @@ def parametrize(metafunc: pytest.Metafunc, catalogue: Catalogue) -> None:
     marker = metafunc.definition.get_closest_marker("earmark")
     asked = dict(marker.kwargs) if marker else {}
 
-    def specs(shelf: SpecFolder[Any]) -> list[Any]:
-        names = asked.pop(shelf.kind, None) or list(shelf.own)
-        if f"earmark_{shelf.kind}" not in metafunc.fixturenames:
+    def specs(folder: SpecFolder[Any]) -> list[Any]:
+        names = asked.pop(folder.kind, None) or list(folder.own)
+        if f"earmark_{folder.kind}" not in metafunc.fixturenames:
             return [None]
         if not names:
             raise EarmarkError(
-                f"The project has no {shelf.kind} of its own. Name one with "
-                f'@pytest.mark.earmark({shelf.kind}="NAME").'
+                f"The project has no {folder.kind} of its own. Name one with "
+                f'@pytest.mark.earmark({folder.kind}="NAME").'
             )
-        return [shelf.named(name) for name in ([names] if isinstance(names, str) else names)]
+        return [folder.named(name) for name in ([names] if isinstance(names, str) else names)]
 
     try:
         pairs = list(product(specs(catalogue.tasks), specs(catalogue.models)))

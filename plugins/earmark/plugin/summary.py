@@ -1,4 +1,4 @@
-"""What a run prints about itself: its plan at the start, and its ranking and notes at the end."""
+"""Words a run's plan, and the notes that follow its ranking."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from earmark.specs.catalogue import Catalogue
 
 
 def plan(selected: Sequence[ItemKey], catalogue: Catalogue) -> str:
+    """Say how many items, tasks and models are selected, and how much audio they have."""
     tasks, models = {key.task for key in selected}, {key.model for key in selected}
     line = f"{count(len(selected), 'item')}: {count(len(tasks), 'task')}, {count(len(models), 'model')}"
     known = [
@@ -41,7 +42,7 @@ class Reuse:
 
 
 def cut_clips(results: Sequence[Result]) -> Iterator[str]:
-    """A line that names the items whose model heard only the start of some clips."""
+    """Yield a line that names the items whose model heard only the start of some clips."""
     cut = [
         f"{number:,} in {result.task}[{result.model}]"
         for result in results
@@ -54,7 +55,7 @@ def cut_clips(results: Sequence[Result]) -> Iterator[str]:
 
 @contextmanager
 def each_cause_once(stats: dict[str, list[Any]]) -> Iterator[None]:
-    """While pytest lists the failures, show it one of each that items share. Its counts stay true."""
+    """Within the block, list items that failed with the same message as one. The counts stay true."""
     every = {kind: reports for kind, reports in stats.items() if kind in ("error", "failed")}
     for kind, reports in every.items():
         causes: dict[object, list[Any]] = {}

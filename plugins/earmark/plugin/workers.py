@@ -1,4 +1,4 @@
-"""Under xdist: shares out each host's GPUs and cores, and keeps a worker on one model."""
+"""Shares out each host's GPUs and cores among xdist's workers, and keeps a worker on one model."""
 
 import os
 from itertools import count
@@ -9,7 +9,7 @@ import pytest
 
 
 class Workers:
-    """Runs in the controller, and tells each worker its place among those of its host."""
+    """Runs in the controller, and gives each worker a slot: its number among the workers of its host."""
 
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
@@ -38,7 +38,7 @@ class Workers:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
-        """Work stealing hands out runs of neighbouring items, and does not retry one that kills workers."""
+        """Use work stealing, which hands out neighbouring items together and never retries a crash."""
         from xdist.scheduler import WorkStealingScheduling
 
         return WorkStealingScheduling(config, log) if config.getoption("dist") == "load" else None
@@ -48,17 +48,21 @@ def _host(spec: Any) -> str:
     return str(spec.ssh or (spec.socket or "").rpartition(":")[0] or spec.via or "")
 
 
+def _from_controller(config: pytest.Config, name: str) -> Any:
+    return getattr(config, "workerinput", {}).get("earmark", {}).get(name)
+
+
 def worker_slot(config: pytest.Config) -> int:
-    return int(getattr(config, "workerinput", {}).get("earmark", {}).get("slot", 0))
+    return _from_controller(config, "slot") or 0
 
 
 def is_on_another_host(config: pytest.Config) -> bool:
-    return bool(getattr(config, "workerinput", {}).get("earmark", {}).get("host"))
+    return bool(_from_controller(config, "host"))
 
 
 def take_share_of_cores(config: pytest.Config) -> None:
-    """Runs in a worker before it imports torch or NumPy, which size their thread pools from this."""
-    neighbours = getattr(config, "workerinput", {}).get("earmark", {}).get("neighbours", 1)
+    """Limit a worker's threads. This must run before torch or NumPy is imported and sizes its pool."""
+    neighbours = _from_controller(config, "neighbours") or 1
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     cores = min(allowed, psutil.cpu_count(logical=False) or allowed)
     os.environ.setdefault("OMP_NUM_THREADS", str(max(cores // neighbours, 1)))
