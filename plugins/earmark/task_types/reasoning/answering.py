@@ -1,4 +1,4 @@
-"""Puts the questions to a model. It sees a clip, a question and its choices, and nothing else of the key."""
+"""Puts the questions to a model, which sees a clip, a question and its choices, but never the answer."""
 
 import json
 import random
@@ -24,13 +24,15 @@ NO_CAPTION = "(none)"
 
 @dataclass(frozen=True)
 class Answers:
+    """A model's predictions, with a record of how they were made."""
+
     predictions: list[Prediction]
     provenance: dict[str, JsonValue]
     counts: dict[str, int] = field(default_factory=dict)
     stages: Sequence[Replies] = ()
-    """The captions, if there are any, and the answers."""
+    """The replies of each stage: the captions, if there are any, and then the answers."""
     heard: Sequence[Clip] = ()
-    """The clips that went through every stage in this run."""
+    """The clips for which no reply came from the cache. They count towards the real-time factor."""
     captions: Sequence[str] = ()
     """What the captioner said of each clip, if there is one."""
 
@@ -39,7 +41,7 @@ class Answers:
 
 
 def shuffled(question: Question) -> Question:
-    """The choices in another order, the same on every run and for every model."""
+    """Put the choices in another order, which is the same on every run and for every model."""
     choices, draws = question.choices, random.Random(question.id)
     while choices == question.choices:
         choices = tuple(sorted(choices, key=lambda _: draws.random()))
@@ -55,33 +57,29 @@ def answer(
 ) -> Answers:
     """Ask each question about its clip or, without `clips`, about silence or an empty caption."""
     answering = _stage("answering", model, model, len(questions), context)
-    provenance = answering.speaker.describe() | {"system": model.system, "prompt": model.prompt}
+    provenance = answering.model.describe() | {"system": model.system, "prompt": model.prompt}
     captions, stages = [Reply(NO_CAPTION)] * len(questions), []
     if model.captioner and clips:
         captioning = _stage("captioning", model.captioner, model, len(clips), context)
         messages = [Message(model.captioner.prompt, clip=clip) for clip in clips]
         stages.append(ask(captioning, messages, context, [answering, *later]))
         captions = stages[0].items
-        provenance["captioner"] = captioning.speaker.describe() | {"prompt": model.captioner.prompt}
+        provenance["captioner"] = captioning.model.describe() | {"prompt": model.captioner.prompt}
 
     sent = [None] * len(questions) if model.captioner else clips or [silence()] * len(questions)
-    asked = [at for at, caption in enumerate(captions) if not caption.refusal]
+    asked = [row for row, caption in enumerate(captions) if not caption.refusal]
     messages = [
-        Message(
-            _prompt(model.prompt, questions[at], split_reasoning(captions[at].text)[1]),
-            model.system,
-            sent[at],
-        )
-        for at in asked
+        Message(_prompt(model.prompt, questions[row], captions[row]), model.system, sent[row])
+        for row in asked
     ]
     replies = ask(answering, messages, context, later)
-    by_position = dict(zip(asked, replies.items, strict=True))
+    by_row = dict(zip(asked, replies.items, strict=True))
     # A question whose caption was refused is refused too.
-    predictions = [_prediction(by_position.get(at, caption)) for at, caption in enumerate(captions)]
+    predictions = [_prediction(by_row.get(row, caption)) for row, caption in enumerate(captions)]
     heard = [
-        clips[at]
-        for at, new in zip(asked, replies.new, strict=True)
-        if clips and new and all(stage.new[at] for stage in stages)
+        clips[row]
+        for row, new in zip(asked, replies.new, strict=True)
+        if clips and new and all(stage.new[row] for stage in stages)
     ]
     counts = {"replies_cut": sum(reply.cut for reply in replies.items)}
     if stages:
@@ -92,20 +90,20 @@ def answer(
     return Answers(predictions, provenance, counts, [*stages, replies], heard, said)
 
 
-def _stage(what: str, spec: object, model: Prompted, requests: int, context: Context) -> Stage:
-    """A part of the model under test. A checkpoint is known by content, an endpoint only by its replies."""
+def _stage(name: str, spec: object, model: Prompted, requests: int, context: Context) -> Stage:
+    """Set up a model or its captioner. An endpoint's weights can change unseen, so a gate asks it afresh."""
     if isinstance(spec, Generator):
         generator = LocalGenerator(spec, model.locate(spec.checkpoint, spec.revision), context)
         afresh = isinstance(spec, LocalModel) and not spec.cache
-        return Stage(what, generator, model.name, requests, afresh)
+        return Stage(name, generator, model.name, requests, afresh)
     assert isinstance(spec, Endpoint)
     endpoint = ChatEndpoint(spec, context)
     afresh = context.uses_baseline or not model.cache
     spot_checked = not endpoint.may_charge and spec.request.get("temperature") == 0
-    return Stage(what, endpoint, model.name, requests, afresh, spot_checked)
+    return Stage(name, endpoint, model.name, requests, afresh, spot_checked)
 
 
-def _prompt(template: str, question: Question, caption: str) -> str:
+def _prompt(template: str, question: Question, caption: Reply) -> str:
     lettered = (f"{letter}. {choice}" for letter, choice in zip(LETTERS, question.choices, strict=False))
     return fill(
         template,
@@ -113,7 +111,7 @@ def _prompt(template: str, question: Question, caption: str) -> str:
         choices="\n".join(question.choices),
         lettered_choices="\n".join(lettered),
         choice_list=json.dumps(question.choices, ensure_ascii=False),
-        caption=caption,
+        caption=split_reasoning(caption.text)[1],
     )
 
 

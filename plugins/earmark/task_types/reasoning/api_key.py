@@ -1,4 +1,4 @@
-"""An endpoint's key, kept out of messages, tracebacks and the local variables that pytest prints."""
+"""Keeps an endpoint's key out of messages, tracebacks and the local variables that pytest prints."""
 
 import os
 import re
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class ApiKey:
-    """The key in an environment variable. Only code that runs under `shield` may hold `header()`."""
+    """The key in an environment variable. Use `header()` only within `guard`."""
 
     def __init__(self, variable: str | None) -> None:
         self.variable = variable
@@ -38,7 +38,7 @@ class ApiKey:
         text = self.hide_in_reply(text.replace("\\/", "/"))
         return re.sub(rf"(?<!\w){re.escape(self._value)}(?!\w)", "[key]", text) if self._value else text
 
-    def shield(self, work: Callable[[], T]) -> T:
+    def guard(self, work: Callable[[], T]) -> T:
         """Call `work`, and replace whatever it raises with an error that has none of its frames."""
         try:
             return work()

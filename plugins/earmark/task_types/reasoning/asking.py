@@ -7,7 +7,7 @@ from typing import NamedTuple
 from earmark.errors import EarmarkError
 from earmark.task_types.context import Context
 from earmark.task_types.reasoning.matching import split_reasoning
-from earmark.task_types.reasoning.replies import Message, Reply, Speaker
+from earmark.task_types.reasoning.replies import ChatModel, Message, Reply
 from earmark.task_types.reasoning.reply_cache import Entry, ReplyCache
 
 SPOT_CHECKS = 8
@@ -17,14 +17,13 @@ SPOT_CHECKS = 8
 class Stage:
     """One model's part in a result: captioning, answering or judging."""
 
-    what: str
-    speaker: Speaker
-    model: str
-    """The name that its replies are listed under in the cache."""
-    requests: int
-    """The most that it can take."""
+    name: str
+    model: ChatModel
+    listed_as: str
+    """The name under which `earmark cache` lists its replies."""
+    max_requests: int
     afresh: bool = False
-    """Whether only this run's replies count."""
+    """Whether to ignore the replies that earlier runs cached."""
     spot_checked: bool = False
     """Whether a few of the earlier runs' replies are asked for again before the rest are trusted."""
 
@@ -32,9 +31,9 @@ class Stage:
 class Replies(NamedTuple):
     items: list[Reply]
     new: list[bool]
-    """Whether each was asked for in this call."""
+    """Whether each reply was asked for in this call."""
     seconds: float
-    """What the new ones took."""
+    """The time that the new replies took."""
     computed: int
     """The number of distinct messages that were asked for."""
     reused: int
@@ -42,48 +41,50 @@ class Replies(NamedTuple):
 
 
 def ask(stage: Stage, messages: Sequence[Message], context: Context, later: Sequence[Stage] = ()) -> Replies:
-    """The replies to `messages`. A `later` stage that cannot run stops this one before it spends anything."""
-    speaker, cache = stage.speaker, ReplyCache(stage.speaker, stage.model, context)
+    """Get the replies to `messages`. If a `later` stage cannot run, raise before anything is paid for."""
+    model, cache = stage.model, ReplyCache(stage.model, stage.listed_as, context)
     digests = [message.digest() for message in messages]
     distinct = dict(zip(digests, messages, strict=True))
     with cache.locked():
         stored = {digest: entry for digest in distinct if (entry := cache.get(digest))}
-        known = {
+        usable = {
             digest: entry
             for digest, entry in stored.items()
             if _usable(entry, distinct[digest], stage, context)
         }
-        earlier = {digest: entry for digest, entry in known.items() if entry.run != context.run_id}
-        if stage.spot_checked and earlier and _has_changed(speaker, earlier, distinct, context):
-            while earlier:
-                digest, _ = earlier.popitem()
+        earlier = {digest: entry.reply for digest, entry in usable.items() if entry.run != context.run_id}
+        if stage.spot_checked and earlier and _has_changed(model, earlier, distinct, context):
+            for digest in earlier:
                 cache.discard(digest)
-                del known[digest]
-        for digest, entry in known.items():
+                del usable[digest]
+            earlier = {}
+        for digest, entry in usable.items():
             cache.mark_used(digest, entry)
-        wanted = {digest: message for digest, message in distinct.items() if digest not in known}
-        order, cached, seconds = list(wanted), len(known), 0.0
+        missing = [digest for digest in distinct if digest not in usable]
+        new: dict[str, Reply] = {}
+        seconds = 0.0
 
         def keep(position: int, reply: Reply) -> None:
-            known[order[position]] = cache.add(order[position], reply)
-            context.progress(stage.what, len(known) - cached, len(order))
+            cache.add(missing[position], reply)
+            new[missing[position]] = reply
+            context.progress(stage.name, len(new), len(missing))
 
-        if wanted:
-            speaker.check_access(len(wanted))
-            # Free replies that are only asked for again may well leave the later stages nothing to do.
-            if speaker.may_charge or not wanted.keys() <= stored.keys():
-                _try_out(later)
-            seconds = speaker.reply(list(wanted.values()), keep)
-    replies = [known[digest].reply for digest in digests]
+        if missing:
+            model.check_access(len(missing))
+            # A free model that is only asked again may reply as before, so that no later stage is needed.
+            if model.may_charge or any(digest not in stored for digest in missing):
+                _check_stages(later)
+            seconds = model.reply([distinct[digest] for digest in missing], keep)
+    replies = [new.get(digest) or usable[digest].reply for digest in digests]
     if replies and all(reply.refusal for reply in replies):
         raise EarmarkError(
-            f"{speaker.name} refused every request, so there is no score. It said: {replies[0].refusal}"
+            f"{model.name} refused every request, so there is no score. It said: {replies[0].refusal}"
         )
-    return Replies(replies, [digest in wanted for digest in digests], seconds, len(wanted), len(earlier))
+    return Replies(replies, [digest in new for digest in digests], seconds, len(new), len(earlier))
 
 
 def _usable(entry: Entry, message: Message, stage: Stage, context: Context) -> bool:
-    """Whether a cached reply stands. A refusal lasts only for its own run, since filters change."""
+    """Whether a cached reply may be used. A refusal lasts only for its own run, since filters change."""
     if entry.run != context.run_id and (stage.afresh or entry.reply.refusal):
         return False
     try:
@@ -94,29 +95,30 @@ def _usable(entry: Entry, message: Message, stage: Stage, context: Context) -> b
     return True
 
 
-def _try_out(stages: Sequence[Stage]) -> None:
+def _check_stages(stages: Sequence[Stage]) -> None:
+    """Raise if a stage cannot run. No request is sent until every stage has its consent and its key."""
     for stage in stages:
-        stage.speaker.check_access(stage.requests, at_most=True)
+        stage.model.check_access(stage.max_requests, at_most=True)
     for stage in stages:
-        stage.speaker.probe()
+        stage.model.probe()
 
 
 def _has_changed(
-    speaker: Speaker, earlier: Mapping[str, Entry], messages: Mapping[str, Message], context: Context
+    model: ChatModel, earlier: Mapping[str, Reply], messages: Mapping[str, Message], context: Context
 ) -> bool:
     """Whether the model now gives another answer to one of a few messages. Its reasoning may differ."""
     sample = sorted(earlier)[:SPOT_CHECKS]
     again: dict[int, Reply] = {}
     try:
-        speaker.check_access(len(sample))
-        speaker.reply([messages[digest] for digest in sample], again.__setitem__)
-    except EarmarkError as error:  # With one GPU, the model's server makes way for the judge's.
-        context.announce(f"Using the cached replies of {speaker.name}, which cannot be checked: {error}")
+        model.check_access(len(sample))
+        model.reply([messages[digest] for digest in sample], again.__setitem__)
+    except EarmarkError as error:  # With one GPU, users stop the model's server to start the judge's.
+        context.announce(f"Using the cached replies of {model.name}, which cannot be checked: {error}")
         return False
     changed = any(
-        split_reasoning(reply.text)[1] != split_reasoning(earlier[sample[position]].reply.text)[1]
+        split_reasoning(reply.text)[1] != split_reasoning(earlier[sample[position]].text)[1]
         for position, reply in again.items()
     )
     if changed:
-        context.announce(f"{speaker.name} replies differently now, so its cached replies are replaced.")
+        context.announce(f"{model.name} replies differently now, so its cached replies are replaced.")
     return changed

@@ -37,14 +37,14 @@ POLICY_WORDS = re.compile(
 
 
 def read_reply(response: httpx2.Response) -> Reply:
-    """The reply in a response with a status of success. Raises ValueError if it has no finished one."""
+    """Return the reply in a successful response. Raise ValueError if it holds no finished one."""
     if response.headers.get("Content-Type", "").lower().startswith("text/event-stream"):
         return _reply(_joined(event.data for event in httpx2.EventSource(response, max_event_size=None)))
     return _reply(response.json())
 
 
 def read_refusal(response: httpx2.Response) -> str | None:
-    """What a content filter said, if that is why the response has a status of failure."""
+    """Return what a content filter said, if that is why the request failed."""
     try:
         return _refusal(response.json()) if response.status_code in (400, 422) else None
     except ValueError:
@@ -89,14 +89,14 @@ def _from_message(message: dict[str, Any], finish_reason: str) -> Reply:
     if not text and message.get("refusal"):
         return Reply("", refusal=str(message["refusal"]))
     # A model may say nothing, or run out of tokens first. Otherwise, no content is the server's fault.
-    explained = message.get("content") == "" or ending in CUT
-    if not ((text or reasoning or explained) and isinstance(text, str) and isinstance(reasoning, str)):
+    may_be_empty = message.get("content") == "" or ending in CUT
+    if not ((text or reasoning or may_be_empty) and isinstance(text, str) and isinstance(reasoning, str)):
         raise ValueError("no message in it")
     return Reply(text, reasoning, ending in CUT)
 
 
 def _joined(events: Iterable[str]) -> object:
-    """A stream's chunks as the body that would have come in one piece."""
+    """Join a stream's chunks into the body that would have come without streaming."""
     pieces: dict[str, list[str]] = {}
     finish_reason = None
     for event in filter(None, events):

@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible chat API.
+"""Sends messages to a model behind an OpenAI-compatible chat API.
 
 Requests are plain HTTP, since OpenAI's client adds keys and headers from the environment, whatever the URL.
 """
@@ -9,7 +9,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
 from typing import Any
@@ -21,7 +21,7 @@ from earmark.errors import EarmarkError, UnreachableError
 from earmark.task_types.context import Context
 from earmark.task_types.reasoning.api_key import ApiKey
 from earmark.task_types.reasoning.completions import read_refusal, read_reply
-from earmark.task_types.reasoning.pacing import Pacer, retry_after
+from earmark.task_types.reasoning.pacing import RateLimiter, retry_after
 from earmark.task_types.reasoning.replies import Message, Reply
 from earmark.task_types.reasoning.specs import Endpoint, check_url
 
@@ -34,16 +34,16 @@ PROBE = Message("Reply with an empty JSON object.")
 
 
 class Retry(Exception):
-    """This attempt failed, and another may not."""
+    """An attempt failed in a way that another attempt may not."""
 
-    def __init__(self, reason: str, *, wait: float | None = None, everyone: bool = False) -> None:
+    def __init__(self, reason: str, *, wait: float | None = None, pauses_all: bool = False) -> None:
         super().__init__(reason)
         self.wait = wait
-        self.everyone = everyone
+        self.pauses_all = pauses_all
 
 
 def on_this_machine(url: httpx2.URL) -> bool:
-    """Decided from the URL alone. No name is looked up."""
+    """Whether a URL's host is this machine, judged by its text alone: no name is looked up."""
     try:
         address = ipaddress.ip_address(url.host)
     except ValueError:
@@ -52,6 +52,8 @@ def on_this_machine(url: httpx2.URL) -> bool:
 
 
 class ChatEndpoint:
+    """A `ChatModel` that makes its requests in parallel, within a rate limit and with retries."""
+
     def __init__(self, spec: Endpoint, context: Context) -> None:
         self.spec = spec
         self.context = context
@@ -65,7 +67,7 @@ class ChatEndpoint:
         self._local = on_this_machine(self.url)
         self.name = f"{spec.model} at {self.base}"
         self.identity: JsonValue = [self.base, spec.model, spec.revision, spec.request]
-        self._pacer = Pacer(spec.qps)
+        self._limiter = RateLimiter(spec.qps)
         self._reached = False
 
     @property
@@ -79,8 +81,8 @@ class ChatEndpoint:
     def check_access(self, requests: int, *, at_most: bool = False) -> None:
         if not (self._local or self.context.allow_remote):
             raise EarmarkError(
-                f"This needs {'up to ' * at_most}{self._bill(requests)}, which is not on this machine and "
-                f"may charge for them. Nothing was sent. Pass {self.context.allow_flag} to send them."
+                f"This needs {'up to ' * at_most}{self._requests(requests)}, which is not on this machine "
+                f"and may charge for them. Nothing was sent. Pass {self.context.allow_flag} to send them."
             )
         self.key.check()
         if not self.key and self.key.variable and (self.spec.api_key_env or not self._local):
@@ -100,14 +102,14 @@ class ChatEndpoint:
         self._send(messages, keep)
         return time.perf_counter() - started
 
-    def _bill(self, requests: int) -> str:
+    def _requests(self, requests: int) -> str:
         return f"{requests:,} request{'s' * (requests != 1)} to {self.name}"
 
     def _send(
         self, messages: Sequence[Message], keep: Callable[[int, Reply], None], purpose: str = ""
     ) -> None:
         if not self._local:
-            self.context.announce(f"Sending {self._bill(len(messages))}{purpose}.")
+            self.context.announce(f"Sending {self._requests(len(messages))}{purpose}.")
         connect = partial(
             httpx2.Client,
             timeout=self.spec.timeout,
@@ -115,35 +117,33 @@ class ChatEndpoint:
             follow_redirects=False,
             trust_env=not self._local,  # A proxy would take a request for this machine elsewhere.
         )
-        client, keeping = self.key.shield(connect), Lock()
-        self._pacer.stopped.clear()
+        client, keeping = self.key.guard(connect), Lock()
+        self._limiter.stopped.clear()
 
         def work(position: int) -> None:
             try:
-                if reply := self.key.shield(partial(self._obtain, client, messages[position])):
+                if reply := self.key.guard(partial(self._reply_with_retries, client, messages[position])):
                     with keeping:
                         keep(position, reply)
             except BaseException:
-                self._pacer.stopped.set()
+                self._limiter.stopped.set()
                 raise
 
         # After a failure or an interrupt no request starts, and the replies on their way are still kept.
         with client, ThreadPoolExecutor(self.spec.concurrency) as pool:
             try:
-                for future in as_completed([pool.submit(work, at) for at in range(len(messages))]):
-                    future.result()
-            except BaseException:
-                self._pacer.stopped.set()
-                raise
+                list(pool.map(work, range(len(messages))))
+            finally:
+                self._limiter.stopped.set()
 
-    def _obtain(self, client: httpx2.Client, message: Message) -> Reply | None:
-        """The reply, after as many attempts as it takes. None if the work was stopped first."""
-        if self._pacer.stopped.is_set():
+    def _reply_with_retries(self, client: httpx2.Client, message: Message) -> Reply | None:
+        """Get one reply, in up to `retries` attempts. Return None if the work is stopped first."""
+        if self._limiter.stopped.is_set():
             return None
         turns = _chat(message, self.spec.audio_encoding)
         body = json.dumps({**self.spec.request, "model": self.spec.model, "messages": turns})
         attempt = 0
-        while self._pacer.take_turn():
+        while self._limiter.wait_for_turn():
             attempt += 1
             try:
                 return self._attempt(client, body, message, attempt)
@@ -153,10 +153,10 @@ class ChatEndpoint:
                         f"{self.name} failed {attempt} times on one request, last with {fault}."
                     ) from None
                 wait = max(self.spec.retry_interval * min(attempt, 5), fault.wait or 0)
-                if fault.everyone:
-                    self._pacer.hold(wait)
+                if fault.pauses_all:
+                    self._limiter.pause(wait)
                 else:
-                    self._pacer.stopped.wait(wait)
+                    self._limiter.stopped.wait(wait)
         return None
 
     def _attempt(self, client: httpx2.Client, body: str, message: Message, attempt: int) -> Reply:
@@ -184,11 +184,12 @@ class ChatEndpoint:
         return Reply(text, self.key.hide_in_reply(reply.reasoning), reply.cut)
 
     def _quote(self, said: str) -> str:
-        """A server's words as one short line, without the key or control characters."""
+        """Shorten a server's message to one line, without the key or control characters."""
         line = " ".join(self.key.hide_in_error(said).split())[:300]
         return "".join(filter(str.isprintable, line)) or "(nothing)"
 
     def _failure(self, response: httpx2.Response) -> Exception:
+        """Return a `Retry` for a failure that may pass, and an error for the user otherwise."""
         status, said = response.status_code, response.text
         if status in (401, 403):  # The body tends to quote part of the key.
             variable = self.key.variable
@@ -204,7 +205,7 @@ class ChatEndpoint:
             return EarmarkError(
                 f"{self.name} asks for a wait of {wait:.0f} s, with {reason}. Run again later."
             )
-        return Retry(reason, wait=wait, everyone=wait is not None or status in RATE_LIMITED)
+        return Retry(reason, wait=wait, pauses_all=wait is not None or status in RATE_LIMITED)
 
     def _advice(self, said: str) -> str:
         if "temperature" in said and "temperature" in self.spec.request:
@@ -215,7 +216,7 @@ class ChatEndpoint:
 
 
 def _default_url() -> str:
-    """OPENAI_BASE_URL, or OpenAI's. A URL that is refused may hold a secret, so no frame keeps it."""
+    """Return OPENAI_BASE_URL or else OpenAI's. A refused URL may hold a secret, so no traceback keeps it."""
     try:
         return check_url(os.environ.get("OPENAI_BASE_URL") or OPENAI)
     except ValueError as error:

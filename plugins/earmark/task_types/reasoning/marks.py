@@ -1,4 +1,4 @@
-"""From predictions to the figures of a result. Every question counts in every mean."""
+"""Scores predictions, and sums them up in a result's metrics. Every question counts in every mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,12 @@ from earmark.task_types.reasoning.rows import Row
 
 @dataclass(frozen=True)
 class Mark:
+    """One question, with its prediction and how that scored."""
+
     question: Question
     prediction: Prediction
     correct: bool
-    """By the key's rule."""
+    """By the official rule or its strict form, whichever the questions use."""
     chosen: str | None
     """The choice that the reply names, if it can be read."""
     rating: float = 0.0
@@ -31,7 +33,7 @@ class Mark:
         return self.rating if metric == "rubrics" else float(self.chosen == self.question.answer)
 
     def verdict(self, metric: str) -> Row:
-        """The fields that MMAR's rubric script adds to a row, but for `new`."""
+        """Return the fields that MMAR's rubric script adds to a row, except `new`."""
         return {"score": self.value(metric), "correct": self.correct, "raw_responses": self.judge_replies}
 
 
@@ -45,6 +47,8 @@ def mark(question: Question, prediction: Prediction, official_rule: bool) -> Mar
 
 @dataclass(frozen=True)
 class Marks:
+    """All scored questions of a task."""
+
     items: Sequence[Mark]
     judged: bool = False
 
@@ -57,15 +61,15 @@ class Marks:
         return {metric: _estimate(self.items, metric) for metric in metrics}
 
     def breakdowns(self, metric: str) -> dict[str, dict[str, Estimate]]:
+        """Estimate `metric` for each value of each tag that the questions have, such as `category`."""
+        tags = [item.question.tags for item in self.items]
         return {
             field: {
-                value: _estimate([self.items[position] for position in positions], metric)
-                for value, positions in by_group(
-                    item.question.tags.get(field, "(none)") for item in self.items
-                ).items()
+                value: _estimate([self.items[row] for row in rows], metric)
+                for value, rows in by_group(each.get(field, "(none)") for each in tags).items()
             }
             for field in BREAKDOWNS
-            if any(field in item.question.tags for item in self.items)
+            if any(field in each for each in tags)
         }
 
     def counts(self) -> Mapping[str, int]:
@@ -84,7 +88,7 @@ class Marks:
         return counts
 
     def notes(self) -> list[str]:
-        """Which questions score 0 because the model or the judge refused them."""
+        """Say which questions score 0 because the model or the judge refused them."""
         refusals = {
             "The model": {item.question.id: item.prediction.refusal for item in self.items},
             "The judge": {item.question.id: item.judge_refusal for item in self.items},

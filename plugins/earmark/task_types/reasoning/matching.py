@@ -1,4 +1,4 @@
-"""Ways to mark a reply: MMAR's official rule, a strict form of it, and reading which choice it names."""
+"""Scores a reply in three ways: by MMAR's official rule, by a strict form of it, and by the choice named."""
 
 import re
 import unicodedata
@@ -24,6 +24,7 @@ _LETTER = re.compile(
     re.IGNORECASE,
 )
 _NAMED_LETTER = re.compile(r"\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b|\(([A-Z])\)")
+# A second letter after the first, as in "A, or B".
 _ALSO_LETTER = re.compile(r"\W*(?:(?:or|and)\W+)?[A-Z](?:[.,)]|\s*$| (?:or|and) )")
 # Signs, sharps and decimal points tell choices apart, and Chinese is written without spaces.
 _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[#♯♭+]*")
@@ -38,6 +39,7 @@ _SPELLINGS = [
 _NEGATED = re.compile(r" (?:not|\w+n t|neither|nor|never|rather than|instead of)(?: be)?(?: an?| the)? $")
 _ABSENT = r" (?:no|without)(?: an?| any| the)?"
 _CLAUSE_END = re.compile(r"[.!?,;:]\s")
+# Answers whose word order matters, such as "near to far" and "3 of 4".
 _ORDERED = re.compile(r" (?:to|before|after|then|than|followed|precedes|follows|over|under) |\d .*\d")
 
 
@@ -47,7 +49,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def official(prediction: str, answer: str, choices: Sequence[str]) -> bool:
-    """Right when it has every word of the answer, and no word that only wrong choices have."""
+    """Whether a prediction has every word of the answer, and no word that only wrong choices have."""
     given, wanted = words(prediction), words(answer)
     return bool(given) and wanted <= given and all(given & words(choice) <= wanted for choice in choices)
 
@@ -58,25 +60,31 @@ def ambiguous(answer: str, choices: Sequence[str]) -> bool:
 
 
 def strict(prediction: str, answer: str, choices: Sequence[str]) -> bool:
-    """Right by the official rule, and not wrong by what that overlooks: signs, word order and denial."""
+    """Whether a prediction passes the official rule, and is right in signs, word order and negation too."""
     if not official(prediction, answer, choices):
         return False
     if ambiguous(answer, choices):
         return extract(prediction, choices) == choices.index(answer)
     text, wanted = _normalized(prediction), _normalized(answer)
-    phrase = _spaced(wanted)
-    if phrase in _spaced(text):
-        clauses = [clause for clause in _CLAUSE_END.split(text) if phrase in _spaced(clause)] or [text]
+    phrase = _tokenized(wanted)
+    if phrase in _tokenized(text):
+        clauses = [clause for clause in _CLAUSE_END.split(text) if phrase in _tokenized(clause)] or [text]
         absent = re.compile(_ABSENT + re.escape(phrase))
-        return any(_mentioned(clause, [wanted]) and not absent.search(_spaced(clause)) for clause in clauses)
-    said = _spaced(text).split()
+        return any(
+            _mentioned_choices(clause, [wanted]) and not absent.search(_tokenized(clause))
+            for clause in clauses
+        )
+    said = _tokenized(text).split()
     # Looking for each word in an iterator, and not in a list, asks for their order too.
     among = iter(said) if _ORDERED.search(phrase) else said
     return all(word in among for word in phrase.split())
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:
-    """A reply's reasoning and its answer. Chat templates may open the think tag, and limits may cut it."""
+    """Split a reply into its reasoning and its answer.
+
+    Either think tag may be missing: a chat template may write the first, and a limit may cut the second.
+    """
     *thoughts, answer = _THINK_END.split(reply)
     answer, *unfinished = _THINK_TAG.split(answer)
     *before, answer = _ANSWER_START.split(answer)
@@ -91,53 +99,54 @@ def has_think_tags(reply: str) -> bool:
 
 
 def extract(reply: str, choices: Sequence[str]) -> int | None:
-    """The position of the one choice that a reply names, or None. It never sees which is right."""
+    """Return the position of the one choice that a reply names, or None if it names none or several."""
     text = _normalized(split_reasoning(reply)[1])
     choices = [_normalized(choice) for choice in choices]
-    if (whole := _equal(text, choices)) is not None:
+    if (whole := _equal_choice(text, choices)) is not None:
         return whole
     if boxed := _BOXED.findall(text):
         text = boxed[-1]
     # The last statement of an answer counts, unless it names nothing ("... so that answer is safe").
     stated = [text[lead.end() :] for lead in list(_LEAD_IN.finditer(text))[-3:]]
     for part in (*reversed(stated), text):
-        if named := _named(part.strip(), choices):
+        if named := _named_choices(part.strip(), choices):
             return named.pop() if len(named) == 1 else None
     return None
 
 
 def _normalized(text: str) -> str:
-    """One spelling for each character, and for minus signs, whole numbers, sharps and flats."""
+    """Unify the spellings of characters, minus signs, whole numbers, sharps and flats."""
     text = unicodedata.normalize("NFKC", text)
     for spelling, sign in _SPELLINGS:
         text = spelling.sub(sign, text)
     return text
 
 
-def _named(text: str, choices: Sequence[str]) -> set[int]:
-    first_line = text.partition("\n")[0]
-    for part in (text, first_line):
-        if (whole := _equal(part, choices)) is not None:
+def _named_choices(text: str, choices: Sequence[str]) -> set[int]:
+    """Find the choices that a text names: by being one, by starting with a letter, or by mention."""
+    for part in (text, text.partition("\n")[0]):
+        if (whole := _equal_choice(part, choices)) is not None:
             return {whole}
     letters = LETTERS[: len(choices)]
     if (lead := _LETTER.match(text)) and lead[1].upper() in letters:
         position, rest = letters.index(lead[1].upper()), text[lead.end() :]
-        beside = _equal(rest.partition("\n")[0], choices)
+        beside = _equal_choice(rest.partition("\n")[0], choices)
         hedged = beside is None and _ALSO_LETTER.match(rest)
         echoed = any(_LETTER.match(line) for line in rest.splitlines()[1:2])  # The lettered list, repeated.
         if hedged or echoed:
             return set(range(len(choices)))
         return {position} if beside is None else {position, beside}
-    return _mentioned(text, choices) | {
+    return _mentioned_choices(text, choices) | {
         letters.index(letter)
         for found in _NAMED_LETTER.finditer(text)
         if (letter := found[1] or found[2]) in letters
-        and not _NEGATED.search(_spaced(text[max(0, found.start() - 30) : found.start()]))
+        and not _NEGATED.search(_tokenized(text[max(0, found.start() - 30) : found.start()]))
     }
 
 
-def _equal(text: str, choices: Sequence[str]) -> int | None:
-    for form in (str.strip, lambda text: text.strip(" .*\"'"), _spaced):
+def _equal_choice(text: str, choices: Sequence[str]) -> int | None:
+    """Find the one choice that equals a text, comparing ever more loosely."""
+    for form in (str.strip, lambda text: text.strip(" .*\"'"), _tokenized):
         wanted = form(text)
         found = [position for position, choice in enumerate(choices) if form(choice) == wanted]
         if len(found) == 1 and wanted.strip():
@@ -145,11 +154,11 @@ def _equal(text: str, choices: Sequence[str]) -> int | None:
     return None
 
 
-def _mentioned(text: str, choices: Sequence[str]) -> set[int]:
-    """The choices whose words come in order and are not denied. "Very loud" does not also name "Loud"."""
+def _mentioned_choices(text: str, choices: Sequence[str]) -> set[int]:
+    """Find the choices whose words come in order and are not negated. "Very loud" does not name "Loud"."""
     written = text.casefold()
-    text = rest = _spaced(text)
-    phrases = [_spaced(choice) for choice in choices]
+    text = rest = _tokenized(text)
+    phrases = [_tokenized(choice) for choice in choices]
     found = set()
     for phrase in sorted(filter(str.strip, phrases), key=len, reverse=True):
         start = -1
@@ -172,5 +181,6 @@ def _mentioned(text: str, choices: Sequence[str]) -> set[int]:
 
 
 @lru_cache(maxsize=64)
-def _spaced(text: str) -> str:
+def _tokenized(text: str) -> str:
+    """Put a space around each token, so that `in` matches only whole words."""
     return " ".join(["", *_TOKEN.findall(text.casefold()), ""])

@@ -1,4 +1,4 @@
-"""MMAR's corrected answer key, for scoring a file that comes without one."""
+"""Finds MMAR's corrected answer key, to score a file of predictions that comes without one."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +11,7 @@ from earmark.task_types.reasoning.rows import Row, RowFile, read_rows
 
 SOURCE = "MMAR (for other questions, pass --meta FILE)"
 QUESTIONS = 1000
-# Of the key that tasks/reasoning/MMAR.yaml pins: what a judge sees beside the answer.
+# The digest of the questions, reasoning and rubrics in the file that tasks/reasoning/MMAR.yaml pins.
 JUDGING_DIGEST = "b4084c9759cdcfd9f0d1e9252ea611e8"
 # The position of the right choice, where MMAR's first key had an answer that no choice matches.
 CORRECTED = {
@@ -24,7 +24,7 @@ CORRECTED = {
 
 
 def official_key(submitted: Mapping[str, Row], file: Path, cache: Path, *, judged: bool) -> AnswerKey:
-    """Submissions usually carry a copy of the key. One that proves to be MMAR's saves the download."""
+    """Return MMAR's key: from the submitted rows if they hold an unchanged copy, or else by download."""
     if key := _verified_copy(submitted, judged):
         return key
 

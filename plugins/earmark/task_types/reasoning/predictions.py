@@ -1,4 +1,4 @@
-"""A model's answers, and files of them."""
+"""Reads a model's answers from a file of predictions."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
 
 
 def match_up(submitted: RowFile, key: AnswerKey, file: Path) -> list[Prediction]:
-    """One prediction for each question. Nothing else in the rows is read, least of all a gold answer."""
+    """Return one prediction for each question of `key`. A right answer in the rows is never read."""
     rows, faults = submitted.rows, list(submitted.faults)
     fields = dict.fromkeys(field for row in rows.values() for field in row)
     field = next((field for field in ANSWER_FIELDS if field in fields), ANSWER_FIELDS[0])
@@ -45,7 +45,7 @@ def match_up(submitted: RowFile, key: AnswerKey, file: Path) -> list[Prediction]
 
 
 def _prediction(row: Row, field: str, official_rule: bool) -> Prediction:
-    """A row's prediction. MMAR's script marks think tags as part of the answer, so its rule keeps them."""
+    """Read a row. Think tags stay in the answer under the official rule, as they do in MMAR's script."""
     answer, reasoning = as_text(row.get(field)), as_text(row.get(REASONING_FIELD))
     if answer and has_think_tags(answer) and not official_rule:
         thoughts, answer = split_reasoning(answer)
@@ -54,6 +54,7 @@ def _prediction(row: Row, field: str, official_rule: bool) -> Prediction:
 
 
 def notes_on(predictions: list[Prediction]) -> list[str]:
+    """Warn about answers that still hold think tags."""
     if not (mixed := sum(has_think_tags(prediction.answer or "") for prediction in predictions)):
         return []
     return [

@@ -1,4 +1,4 @@
-"""A validated set of multiple-choice questions, in MMAR's layout or MMAU's."""
+"""Reads and validates multiple-choice questions, in MMAR's layout or MMAU's."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, refu
 AUDIO_FIELDS = ("audio_path", "audio_id")
 BREAKDOWNS = ("modality", "task", "category", "sub-category", "difficulty")
 MAX_NAMED = 20
-# Of the key that tasks/reasoning/MMAR.yaml pins: all that its accuracies depend on.
+# The digest of the ids, choices, answers and tags in the file that tasks/reasoning/MMAR.yaml pins.
 MMAR_DIGEST = "037fb4758bd6f88973ccee3ca47dc599"
 
 
@@ -35,12 +35,12 @@ class Question:
     tags: Mapping[str, str] = field(default_factory=dict)
     """Its value for each breakdown."""
     reference: str = ""
-    """The key's own reasoning. Like the rubric, it is read only for a judge."""
+    """The reasoning that comes with the right answer. Like the rubric, it is read only for a judge."""
     rubric: tuple[Criterion, ...] = ()
 
 
 class AnswerKey:
-    """Questions in the order of their ids, so that results pair up however the file is sorted."""
+    """Questions with their right answers, sorted by id so that the file's order does not matter."""
 
     def __init__(self, file: RowFile, source: str, *, judged: bool, official_rule: bool = False) -> None:
         self.rows = file.rows
@@ -74,7 +74,7 @@ class AnswerKey:
 
     @cached_property
     def notes(self) -> list[str]:
-        """Findings that do not stop a run."""
+        """Warnings about the questions, which do not stop a run."""
         if not (self.official_rule and (names := list(map(repr, self.ambiguous)))):
             return []
         return [
@@ -84,6 +84,7 @@ class AnswerKey:
 
     @cached_property
     def digests(self) -> dict[str, str]:
+        """Digests of the content, by which a gate tells whether two results are comparable."""
         covered: dict[str, object] = {
             "questions": [(item.id, item.text, item.choices, item.tags) for item in self.items],
             "key": [item.answer for item in self.items],

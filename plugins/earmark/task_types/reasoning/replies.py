@@ -1,4 +1,4 @@
-"""Messages to a model, its replies, and what every kind of model offers."""
+"""Defines a message, a reply, and the interface that endpoints and local checkpoints share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from earmark.task_types.reasoning.specs import PLACEHOLDER
 class Reply(NamedTuple):
     text: str
     reasoning: str = ""
-    """From the API's own field for it."""
+    """The reasoning, if the API sends it in a field of its own."""
     cut: bool = False
     """Whether it ended at the limit on tokens."""
     refusal: str | None = None
@@ -37,12 +37,12 @@ class Message:
         return digest_json([self.system, self.text, self.clip and self.clip.digest(), self.repeat])
 
 
-class Speaker(Protocol):
+class ChatModel(Protocol):
     """A model that replies to messages."""
 
     name: str
     identity: JsonValue
-    """All that is known to change a reply, beside the message."""
+    """The cache key: everything beside the message that is known to change a reply."""
 
     @property
     def may_charge(self) -> bool: ...
@@ -53,12 +53,12 @@ class Speaker(Protocol):
         """Raise if this many requests lack the user's consent or a key. Nothing is sent."""
 
     def probe(self) -> None:
-        """Raise if the model cannot reply at all, at the least cost that shows it."""
+        """Check, as cheaply as possible, that the model can reply at all."""
 
     def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
         """Call `keep` with each message's position and reply as soon as it is there, from any thread.
 
-        Gives the seconds that it took, without those for loading or downloading.
+        Return the seconds that this took, without those for loading or downloading.
         """
 
 

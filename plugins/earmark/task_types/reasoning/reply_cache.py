@@ -1,4 +1,4 @@
-"""Replies on disk: a folder for each model's identity, and a file for each message."""
+"""Keeps replies on disk, in a folder for each model's identity and a file for each message."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from earmark.errors import WriteError
 from earmark.files import digest_json, write_atomically
 from earmark.task_types.context import Context
-from earmark.task_types.reasoning.replies import Reply, Speaker
+from earmark.task_types.reasoning.replies import ChatModel, Reply
 
 FOLDER = "reasoning/replies"
 QUIET_SECONDS = 1
@@ -27,30 +27,30 @@ class Entry(NamedTuple):
 
 
 def read_entry(file: Path) -> Entry | None:
-    """The entry in a file, or None if the file is absent or damaged."""
+    """Return the entry in a file, or None if the file is absent or damaged."""
     try:
         fields = dict(json.loads(file.read_bytes()))
         run, models = fields.pop("run", ""), tuple(fields.pop("models", ()))
         reply = Reply(**fields)
     except (FileNotFoundError, ValueError, TypeError):
         return None
-    except OSError as error:  # The reply may be sound, and asking again would pay for it twice.
+    except OSError as error:  # The reply may be intact, and asking again would pay for it twice.
         raise WriteError(f"Cannot read {file}: {error.strerror}.") from error
     return Entry(reply, run, models) if isinstance(reply.text, str) else None
 
 
 class ReplyCache:
-    """One speaker's replies, as used by the model that is called `model`."""
+    """One model's replies, by the digest of their message. `earmark cache` shows them under `listed_as`."""
 
-    def __init__(self, speaker: Speaker, model: str, context: Context) -> None:
-        self._folder = context.cache / FOLDER / digest_json(speaker.identity)
-        self._speaker = speaker
+    def __init__(self, model: ChatModel, listed_as: str, context: Context) -> None:
+        self._folder = context.cache / FOLDER / digest_json(model.identity)
         self._model = model
+        self._listed_as = listed_as
         self._context = context
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Take a turn with the speaker, so that processes neither pay twice nor add up their rates."""
+        """Let one process at a time ask this model, so that two neither pay twice nor double the rate."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -60,7 +60,7 @@ class ReplyCache:
             held = lock.acquire(timeout=QUIET_SECONDS)
         except Timeout:
             self._context.announce(
-                f"Waiting for another process that is asking {self._speaker.name}. "
+                f"Waiting for another process that is asking {self._model.name}. "
                 f"If that one is suspended, resume or end it. It holds {lock.lock_file}."
             )
             held = lock.acquire()
@@ -70,13 +70,13 @@ class ReplyCache:
     def get(self, digest: str) -> Entry | None:
         return read_entry(self._file(digest))
 
-    def add(self, digest: str, reply: Reply) -> Entry:
+    def add(self, digest: str, reply: Reply) -> None:
         earlier = self.get(digest)
-        return self._write(digest, Entry(reply, self._context.run_id, earlier.models if earlier else ()))
+        self._write(digest, Entry(reply, self._context.run_id, earlier.models if earlier else ()))
 
     def mark_used(self, digest: str, entry: Entry) -> None:
         """Record who used a reply, and when: `earmark cache prune` goes by both."""
-        if self._model not in entry.models:
+        if self._listed_as not in entry.models:
             self._write(digest, entry)
         with suppress(OSError):  # Another user may own the file.
             os.utime(self._file(digest))
@@ -84,10 +84,9 @@ class ReplyCache:
     def discard(self, digest: str) -> None:
         self._file(digest).unlink(missing_ok=True)
 
-    def _write(self, digest: str, entry: Entry) -> Entry:
-        fields = entry.reply._asdict() | {"run": entry.run, "models": sorted({*entry.models, self._model})}
-        write_atomically(self._file(digest), json.dumps(fields), durable=False)
-        return entry
+    def _write(self, digest: str, entry: Entry) -> None:
+        usage = {"run": entry.run, "models": sorted({*entry.models, self._listed_as})}
+        write_atomically(self._file(digest), json.dumps(entry.reply._asdict() | usage), durable=False)
 
     def _file(self, digest: str) -> Path:
         return self._folder / f"{digest}.json"

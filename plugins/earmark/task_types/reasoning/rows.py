@@ -1,4 +1,4 @@
-"""Files of JSON objects with ids: questions, and predictions."""
+"""Reads files of JSON objects with ids, such as questions and predictions."""
 
 import json
 import re
@@ -29,13 +29,11 @@ class RowFile(NamedTuple):
 
 
 def read_rows(file: Path) -> RowFile:
-    """The objects of a JSON array or of JSON Lines, whatever the file is called."""
+    """Read the objects of a JSON array or of JSON Lines, whatever the file is called."""
     rows: dict[str, Row] = {}
-    faults = []
-    for place, row in _values(file):
-        if isinstance(row, Fault):
-            faults.append(row)
-        elif not isinstance(row, dict):
+    faults: list[Fault] = []
+    for place, row in _json_values(read_text(file), faults):
+        if not isinstance(row, dict):
             faults.append(Fault(place, "expected an object with an `id`."))
         elif not (name := as_text(row.get("id"))):
             faults.append(Fault(place, f"there is no `id`, only {some(map(repr, row))}."))
@@ -64,7 +62,7 @@ def as_lines(rows: Iterable[Row]) -> str:
 
 
 def as_text(value: object) -> str | None:
-    """A JSON scalar as text. Data frames save 3 as 3.0, and an empty cell as NaN."""
+    """Turn a JSON scalar into text. Data frames save 3 as 3.0, and an empty cell as NaN."""
     match value:
         case float() if value != value:
             return None
@@ -75,9 +73,8 @@ def as_text(value: object) -> str | None:
     return None
 
 
-def _values(file: Path) -> Iterator[tuple[str, object]]:
-    """Each JSON value with its place, or a Fault where there is none to be read."""
-    text = _text(file)
+def _json_values(text: str, faults: list[Fault]) -> Iterator[tuple[str, object]]:
+    """Yield each JSON value after its line or row number. What cannot be parsed is added to `faults`."""
     decoder, position, line = json.JSONDecoder(), 0, 1
     while found := _CONTENT.search(text, position):
         line += text.count("\n", position, found.start())
@@ -90,7 +87,7 @@ def _values(file: Path) -> Iterator[tuple[str, object]]:
                 cause = f"not JSON, or cut short ({error.msg}). Expected an array or JSON Lines."
             else:
                 place, cause = f"line {line}", "nested too deeply, or a number too long."
-            yield place, Fault(place, cause)
+            faults.append(Fault(place, cause))
             # In an array, nothing shows where the next row starts.
             if in_array or not (next_row := _NEXT_ROW.search(text, found.end())):
                 return
@@ -103,7 +100,7 @@ def _values(file: Path) -> Iterator[tuple[str, object]]:
         line += text.count("\n", found.start(), position)
 
 
-def _text(file: Path) -> str:
+def read_text(file: Path) -> str:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise EarmarkError(f"{file} is over the limit of {MAX_BYTES >> 20} MB.")
