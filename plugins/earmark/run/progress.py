@@ -116,7 +116,7 @@ class Progress:
         bar = self._bar = self._bar or _start_bar(self._stream)
         [task] = bar.tasks
         if what != task.description or done < task.completed:
-            bar.reset(task.id, description=what, total=total, figures=figures)
+            bar.reset(task.id, description=what, total=total, visible=True, figures=figures)
         bar.update(task.id, completed=done, total=total, figures=figures, refresh=True)
 
 
@@ -152,7 +152,7 @@ def _start_bar(stream: TextIO) -> "rich.progress.Progress":
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    bar.add_task("", figures="")
+    bar.add_task("", visible=False)
     bar.console.line()  # The caller's last line may be unfinished, as pytest's is.
     bar.start()
     return bar
