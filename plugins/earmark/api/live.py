@@ -21,9 +21,7 @@ class _Waveforms:
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         if len({len(clip) for clip in clips}) > 1:
-            raise EarmarkError(
-                'A module takes clips of one length. Pass batching="equal", or give it `embed_audio`.'
-            )
+            raise EarmarkError('A module takes clips of one length. Pass batching="equal".')
         vectors = self.forward(torch.stack(clips))
         if not isinstance(vectors, Tensor | np.ndarray):
             raise EarmarkError(

@@ -50,7 +50,7 @@ class Evaluation:
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":
-        """A row for each scored clip, pair or query: `name`, `label`, `predicted`, `score` and the data's own."""
+        """A row for each scored clip, pair or query, with `label`, `predicted`, `score` and more."""
         frame: pd.DataFrame = self._finished.predictions.to_pandas()
         return frame
 

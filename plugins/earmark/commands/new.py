@@ -10,7 +10,6 @@ from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
 from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.specs.catalogue import Catalogue, read_task
-from earmark.specs.task import EmbeddingSpec
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,16 +31,16 @@ def run(args: Namespace) -> int:
 
 def _new_task(args: Namespace) -> int:
     from earmark.commands.drafts.task import draft_task
-    from earmark.task_types.embedding.loading import load
+    from earmark.task_types.embedding.task import EmbeddingTask
 
     path = _existing(args.path)
     draft = _blank("task", args.name, path.parent if path.stem.lower() == "metadata" else path)
     draft_task(draft, path, args.type, args.label)
     _write("task", draft)
     task = read_task(draft.file)
-    assert isinstance(task, EmbeddingSpec)
+    assert isinstance(task, EmbeddingTask)
     try:
-        data = load(task)
+        data = task.load()
     except EarmarkError as error:
         print(f"It cannot run until this is mended, in the data or in that file:\n{error}", file=sys.stderr)
         return 1

@@ -65,12 +65,13 @@ class Encoder:
         precision: str | None = None,
         model: object = None,
     ) -> None:
-        """`model` is a ready object with `embed_audio`. Nothing identifies it, so it gets no cache."""
+        """`model` is a ready object with `embed_audio`. Its vectors are kept in memory, until `close`."""
         self.spec = spec
         self.device = device
         self.precision = precision or spec.precision
         self._caching = caching if model is None else None
         self._model = model
+        self._remembered: dict[bytes, Entry] = {}
         self._may_be_fast = spec.fast_path
 
     def embed(
@@ -85,6 +86,8 @@ class Encoder:
         usage = usage or Usage()
         keys = [self._key(source, prompt) for source in inputs]
         table = _Table(self.spec.name, keys, inputs, usage)
+        for key in table.missing.keys() & self._remembered.keys():
+            table.put(self._remembered[key])
         cache, waits = self._vectors, 0
         while table.missing:
             if cache is None:
@@ -164,6 +167,8 @@ class Encoder:
                 table.put(entry)
                 if self._vectors is not None:
                     self._vectors.add(entry, seconds)
+                elif self._model is not None:
+                    self._remembered[entry.key] = entry
                 usage.encoded += 1
                 usage.audio_seconds += seconds
                 progress(done, total)
@@ -193,12 +198,12 @@ class Encoder:
         """The model as its spec builds it."""
         import torch
 
-        from earmark.encoders.adapters.own.adapter import OwnAdapter
+        from earmark.encoders.adapters.own.borrowed import BorrowedAdapter
         from earmark.encoders.contract import Adapter, Runtime
 
         runtime = Runtime(torch.device(self.device), getattr(torch, self.precision))
         if self._model is not None:
-            return OwnAdapter(self._model, self.spec, runtime)
+            return BorrowedAdapter(self._model, self.spec, runtime)
         with computing_on(self.device):
             seed_everything(self.device)
             adapter = self.spec.pinned(self._weights.resolved).build(runtime)
@@ -285,6 +290,7 @@ class Encoder:
 
     def close(self, *, make_room: bool = False) -> None:
         """Release the model, even if a traceback still refers to this object."""
+        self._remembered.clear()
         if "_built" in vars(self):
             self._unload()
             for name in ("_folder", "_vectors"):

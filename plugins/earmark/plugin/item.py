@@ -47,6 +47,7 @@ def test_task(
     encoder = earmark_encoder if isinstance(earmark_model, EncoderSpec) else None
     if isinstance(earmark_model, EncoderSpec) and not isinstance(encoder, Encoder):
         encoder = Encoder(earmark_model, None, earmark_device, settings.precision, earmark_encoder)
+        request.addfinalizer(encoder.close)
     with request.config.stash[PROGRESS].showing(str(key)):
         case = replace(earmark_case, task=earmark_task, model=earmark_model)
         finished = run(case, earmark_data, encoder, run_context)

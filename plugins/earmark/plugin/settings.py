@@ -16,7 +16,7 @@ from earmark.encoders.devices import DEVICE
 from earmark.files import default_cache
 from earmark.gate.baseline import Baseline, is_baseline
 from earmark.results.store import Store
-from earmark.specs.project import INI_FILES, find_project
+from earmark.specs.project import INI_FILES, project_folder
 
 
 @dataclass(frozen=True)
@@ -135,9 +135,9 @@ def _project(config: pytest.Config) -> Path:
     """Not simply pytest's rootdir, which any existing path on the command line can move."""
     here = config.invocation_params.dir
     paths = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
-    starts = [here, *((here / path.partition("::")[0]).resolve() for path in paths)]
+    named = ((here / path.partition("::")[0]).resolve() for path in paths)
     below_root = config.inipath and here.is_relative_to(config.rootpath)
-    project = next(filter(None, map(find_project, starts)), config.rootpath if below_root else here)
+    project = project_folder(here, *named, otherwise=config.rootpath if below_root else here)
     _require_configuration(config, project)
     return project
 

@@ -8,7 +8,7 @@ from typing import Any, Generic
 from earmark.errors import EarmarkError, suggest
 from earmark.specs.base import Spec
 from earmark.specs.model import ADAPTERS, ModelSpec
-from earmark.specs.project import find_project
+from earmark.specs.project import project_folder
 from earmark.specs.reader import Document, S
 from earmark.specs.recognition import is_ours, yaml_files
 from earmark.specs.suite import SuiteSpec
@@ -86,7 +86,7 @@ class SpecFolder(Mapping[str, S], Generic[S]):
 
 class Catalogue:
     def __init__(self, project: Path | None = None) -> None:
-        self.project = (project or find_project(Path.cwd()) or Path.cwd()).resolve()
+        self.project = (project or project_folder()).resolve()
         self.tasks = SpecFolder("task", self.project, read_task)
         self.models = SpecFolder("model", self.project, read_model)
         self.suite_files = SpecFolder("suite", self.project, read_suite)

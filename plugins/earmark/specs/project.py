@@ -11,16 +11,17 @@ INI_FILES = (*_PYTEST_FILES, "pyproject.toml", "tox.ini", "setup.cfg")
 _ROOT_FILES = (".git", "setup.py", *INI_FILES)
 
 
-def project_folder(here: Path | None = None, *paths: Path) -> Path:
+def project_folder(here: Path | None = None, *paths: Path, otherwise: Path | None = None) -> Path:
     """The project of a command that starts in `here` (the current folder by default) and names `paths`.
 
-    It is the first folder with tasks or models at or above one of those. Without any, it is the nearest
-    folder that configures pytest, then the nearest with a `pyproject.toml`, and last `here` itself.
+    It is the first folder with tasks or models at or above one of those. Without any, it is `otherwise`,
+    the nearest folder that configures pytest, the nearest with a `pyproject.toml`, or `here`.
     """
     here = here or Path.cwd()
     above = (here, *here.parents)
     return (
-        next(filter(None, map(find_project, (here, *paths))), None)
+        next(filter(None, map(_find_project, (here, *paths))), None)
+        or otherwise
         or next(filter(_configures_pytest, above), None)
         or next((folder for folder in above if (folder / "pyproject.toml").is_file()), here)
     )
@@ -35,7 +36,7 @@ def _configures_pytest(folder: Path) -> bool:
     return False
 
 
-def find_project(start: Path) -> Path | None:
+def _find_project(start: Path) -> Path | None:
     """`start` or the nearest folder above it with tasks or models, within the same repository or package."""
     for folder in (start, *start.parents):
         with suppress(OSError):

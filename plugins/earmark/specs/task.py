@@ -26,7 +26,7 @@ class TaskSpec(Spec):
     """What every task has, whatever its type."""
 
     HEADING: ClassVar[str] = ""
-    """Heads the type's column in narrow tables. By default, the start of its name does."""
+    """Heads the type's column in narrow tables. By default, its name does."""
     METRICS: ClassVar[tuple[str, ...]]
     """The metrics that can be the main score, the usual one first."""
     RANKED: ClassVar[bool] = True

@@ -9,7 +9,7 @@ from earmark.errors import suggest
 from earmark.specs.base import LocalPath, Record
 from earmark.specs.faults import fault
 from earmark.specs.model import Checkpoint, EncoderSpec, Modalities
-from earmark.specs.recognition import TASK_TYPES
+from earmark.specs.task import TASK_TYPES
 
 # Each extra's requirements, as in pyproject.toml. msclap holds NumPy at 1, which pyarrow 26 refuses without
 # declaring so. Naming datasets makes pip choose a release of it that works beside transformers 4.
