@@ -146,8 +146,8 @@ def test_loading_imports_nothing_heavy(loaded):
     loaded("clustering", CLEAN)
     code = (
         "import sys, pathlib, earmark.audio.conditions\n"
-        "from earmark.data.load import load; from earmark.specs.catalogue import read_task\n"
-        "load(read_task(pathlib.Path('Task.yaml')))\n"
+        "from earmark.specs.catalogue import read_task\n"
+        "read_task(pathlib.Path('Task.yaml')).load()\n"
         "print({'torch', 'datasets', 'sklearn', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -155,7 +155,8 @@ def test_published_or_damaged_files_are_no_baseline(gated):
 def test_an_older_result_never_passes_for_that_of_a_failed_item(gated):
     gated.edit("features.py", "return", "raise ValueError('broken helper') #")
     gated.run(GATE).assert_outcomes(failed=1)
-    assert [file.name for file in (gated.path / "results/latest/mine").iterdir()] == ["Tones.json.stale"]
+    left = {file.name for file in (gated.path / "results/latest/mine").iterdir()}
+    assert left == {"Tones.json.stale", "Tones.parquet.stale"}
 
 
 def test_compare_takes_two_runs_or_two_models(gated, capsys):

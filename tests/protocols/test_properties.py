@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from earmark.errors import EarmarkError
 from earmark.specs.task import TASK_TYPES
 from earmark.task_types.clustering import agreement
 from earmark.task_types.pair import Paired
-from tests.support.scoring import changed, labelled, pairs, search
+from tests.support.scoring import Case, changed, labelled, pairs, search
 
 CHANCE = {
     "classification": 1 / 4,
@@ -127,10 +128,10 @@ def test_pairs_are_scored_by_cosine_and_embed_each_clip_once():
 
 
 def test_an_unknown_metric_gets_a_suggestion():
-    with pytest.raises(ValueError, match=r"Did you mean 'ndcg_at_10'\?"):
-        scoring.Case("retrieval", None, None).task(metric="nDCG@10")
-    with pytest.raises(ValueError, match="Choose from v_measure"):
-        scoring.Case("clustering", None, None).task("mteb", "accuracy")
+    with pytest.raises(EarmarkError, match=r"Did you mean 'ndcg_at_10'\?"):
+        Case("retrieval", None, None).task(metric="nDCG@10")
+    with pytest.raises(EarmarkError, match="Choose from v_measure"):
+        Case("clustering", None, None).task("mteb", "accuracy")
 
 
 def test_planning_imports_nothing_heavy():

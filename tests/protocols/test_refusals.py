@@ -38,7 +38,7 @@ ALWAYS = {
     "training clips have the class|no clip to learn from: b": clips("classification", "aaab", train=2),
     "All scored clips have the class 'x'": clips("clustering", "xxx"),
     "class of its own": clips("clustering", "abc"),
-    "no use for folds": clips("clustering", "aabb", settings={"folds": 2}),
+    "folds: a clustering task has no use for this": clips("clustering", "aabb", settings={"folds": 2}),
     "nothing to tell apart": clips("multilabel", [("a",)] * 6, train=3),
     "on no clip that a probe learns from: c": clips("multilabel", [("a",), ("b",), ("a",), ("c",)], train=2),
     "on every clip that a probe learns from: a": clips(

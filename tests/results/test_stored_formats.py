@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark import load_results
+from earmark import EarmarkError, load_results
 from earmark.results.store import Store, read_result
 from tests.support.chat import ChatServer, rating
 from tests.support.workshop import write
@@ -17,6 +17,14 @@ STORED = {
     for file in sorted(FORMAT_1.glob("results/latest/*/*.json"))
 }
 ITEMS = 14
+# Format 1 stored these with every type of task, also one that refused any other value.
+IDLE = {
+    "examples_per_class": 8,
+    "repeats": 10,
+    "folds": None,
+    "max_test_rows": None,
+    "skip_first_result": False,
+}
 
 
 @pytest.fixture
@@ -53,7 +61,10 @@ def test_no_field_is_lost(folder):
     assert len(files) == ITEMS
     for file in files:
         stored, opened = json.loads(file.read_bytes()), read_result(file).model_dump(mode="json")
-        del stored["format"]
+        assert (stored.pop("format"), opened["format"]) == (1, 2)
+        was, now = stored["setup"].pop("protocol"), opened["setup"]["protocol"]
+        assert all(was[key] == IDLE[key] for key in was.keys() - now.keys())
+        assert now == {key: "default" if was[key] == "sound" else was[key] for key in now}
         assert leaves(stored).items() <= leaves(opened).items(), file
 
 
@@ -99,6 +110,24 @@ def test_the_same_models_pass_the_gate(folder, old_project, server):
     old_project.runpytest(*gate, *whole).assert_outcomes(passed=ITEMS - 1)
     partial = ["tasks/Rooms.yaml::Rooms[logmel]", "--earmark-subset=a"]
     old_project.runpytest(*gate, *partial).assert_outcomes(passed=1)
+
+
+def test_gating_leaves_an_old_baseline_as_it_is_and_recording_renews_it(old_project):
+    item, file = "tasks/Clusters.yaml::Clusters[logmel]", Path("results/baseline/logmel/Clusters.json")
+    old = file.read_bytes()
+    assert json.loads(old)["setup"]["protocol"]["conventions"] == "mteb"
+    old_project.runpytest(item, "--earmark-baseline=results/baseline").assert_outcomes(passed=1)
+    assert file.read_bytes() == old
+    old_project.runpytest(item, "--earmark-record").assert_outcomes(passed=1)
+    new = json.loads(file.read_bytes())
+    assert (new["format"], new["score"]) == (2, json.loads(old)["score"]) and new["cells"][0]["digests"]
+
+
+@pytest.mark.parametrize("version", [3, "2", [1]])
+def test_an_unknown_format_is_refused(version, tmp_path):
+    stored = next(iter(STORED.values())) | {"format": version}
+    with pytest.raises(EarmarkError, match="Upgrade earmark"):
+        read_result(write(tmp_path / "result.json", json.dumps(stored)))
 
 
 def test_worse_models_fail_it(old_project, server):

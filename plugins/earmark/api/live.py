@@ -25,7 +25,7 @@ class _Waveforms:
         vectors = self.forward(torch.stack(clips))
         if not isinstance(vectors, Tensor | np.ndarray):
             raise EarmarkError(
-                f"The model returned a {type(vectors).__name__}. It must return one vector for each waveform: "
+                f"The model returned a {type(vectors).__name__}. It must return a vector for each waveform: "
                 "wrap it in a function that picks and pools them."
             )
         return vectors

@@ -10,7 +10,7 @@ from earmark.errors import EarmarkError
 from earmark.files import default_cache
 from earmark.task_types.reasoning.marks import Marks, mark
 from earmark.task_types.reasoning.mmar import official_key
-from earmark.task_types.reasoning.predictions import match_up, notes_on
+from earmark.task_types.reasoning.predictions import read_predictions, think_tag_warnings
 from earmark.task_types.reasoning.questions import AnswerKey
 from earmark.task_types.reasoning.rows import RowFile, read_rows, refuse
 
@@ -51,30 +51,30 @@ def run(args: argparse.Namespace) -> int:
     file, cache = args.predictions or args.input, args.cache or default_cache()
     flags = {key: names[0] for names, (key, _) in JUDGE_FLAGS.items()}
     settings = {key: value for key in flags if (value := getattr(args, key)) is not None}
-    panel = None
+    rater = None
     if args.rubrics:
         from earmark.commands.scoring.judge import make_panel  # Imports the HTTP client, which is slow.
 
-        panel = make_panel(settings, flags, cache, args.allow_remote)
+        rater = make_panel(settings, flags, cache, args.allow_remote)
     elif settings:
         raise EarmarkError(f"{flags[next(iter(settings))]} is for the judge. Add --rubrics.")
-    output = args.output or (Path(f"{file}.evaluated.jsonl") if panel else None)
+    output = args.output or (Path(f"{file}.evaluated.jsonl") if rater else None)
 
     submitted = read_rows(file)
     key = _key(args, submitted, file, cache)
     inputs = file, args.meta or file
     if output and output.exists() and (output.is_dir() or any(map(output.samefile, inputs))):
         raise EarmarkError(f"--output {output} is an input or a folder. Name another file.")
-    predictions = match_up(submitted, key, file)
+    predictions = read_predictions(submitted, key, file)
     marks = Marks([mark(*pair, key.official_rule) for pair in zip(key.items, predictions, strict=True)])
-    if panel:
-        marks = panel.rate(marks)
+    if rater:
+        marks = rater.rate(marks)
 
-    summary = summarise(marks, key.notes + notes_on(predictions) + marks.notes())
-    if panel:
-        summary["judge"] = panel.describe() | {"prompt_digest": panel.setup()["judge_prompt"]}
+    summary = summarise(marks, key.notes + think_tag_warnings(predictions) + marks.notes())
+    if rater:
+        summary["judge"] = rater.describe() | {"prompt_digest": rater.setup()["judge_prompt"]}
     if output:
-        save(output, scored_rows(marks, submitted.rows, key, panel.fresh if panel else set()), cache)
+        save(output, scored_rows(marks, submitted.rows, key, rater.fresh if rater else set()), cache)
         summary["output"] = str(output)
     if args.json:
         print_json(summary)

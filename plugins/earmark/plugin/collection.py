@@ -10,7 +10,7 @@ import pytest
 from earmark.errors import EarmarkError, some
 from earmark.garbage import seldom_collected
 from earmark.plugin import own_tests
-from earmark.plugin.item import lost_test, test_task
+from earmark.plugin.item import removed_test, test_task
 from earmark.plugin.matrix import Matrix, TaskItems
 from earmark.plugin.settings import SETTINGS, Settings
 from earmark.specs.case import Case, ItemKey
@@ -29,8 +29,8 @@ class TaskFile(pytest.Module):
         if self.task.cases:
             yield from self.ihook.pytest_pycollect_makeitem(collector=self, name=self.name, obj=test_task)
         if self.config.stash[SETTINGS].gate:
-            for key, file in self.task.lost.items():
-                yield pytest.Function.from_parent(self, name=str(key), callobj=lost_test(key, file))
+            for key, file in self.task.removed.items():
+                yield pytest.Function.from_parent(self, name=str(key), callobj=removed_test(key, file))
 
 
 class InvalidFile(pytest.Collector):

@@ -85,16 +85,16 @@ def context(config: pytest.Config, model: ModelSpec | None = None, device: str =
     )
 
 
-def lost_test(key: ItemKey, baseline: Path) -> Callable[[], None]:
+def removed_test(key: ItemKey, baseline: Path) -> Callable[[], None]:
     """The test of an item that the baseline has and the YAML files no longer make."""
 
-    def test_lost() -> None:
+    def test_removed() -> None:
         raise EarmarkError(
             f"{key} has a baseline but did not run: its task, model or condition is gone. "
             f"Restore it, or delete {baseline}."
         )
 
-    return test_lost
+    return test_removed
 
 
 test_task.__test__ = True  # type: ignore[attr-defined]

@@ -36,7 +36,7 @@ class TaskItems:
     """If there are any, other models run only when the command line names them."""
     subsets: tuple[str, ...] = ()
     """The only subsets to run, when the command line or the suite leaves some out."""
-    lost: dict[ItemKey, Path] = field(default_factory=dict)
+    removed: dict[ItemKey, Path] = field(default_factory=dict)
     """The baseline's files whose task, model or condition no longer exists."""
 
 
@@ -45,7 +45,7 @@ class Matrix:
 
     def __init__(self, config: pytest.Config, settings: Settings, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self.named = catalogue.suite(settings.suite) if settings.suite else None
+        self.suite = catalogue.suite(settings.suite) if settings.suite else None
         """The suite that `--earmark-suite` names."""
         self._default_suite = catalogue.suite(config.getini("earmark_suite"))
         self._settings = settings
@@ -59,7 +59,7 @@ class Matrix:
         for file, key, result in stored:
             task = self.tasks.setdefault(key.task, _deleted_task(key.task, result))
             if all(case.key != key for case in task.cases):
-                task.lost[key] = file
+                task.removed[key] = file
         self.marks = {mark for task in self.tasks.values() for mark in task.marks}
 
         own, recorded = set(catalogue.tasks.own), {key.task for key in self.baseline}
@@ -70,20 +70,20 @@ class Matrix:
         if not recorded or recorded.intersection(self._default_suite.tasks):
             self._default_tasks.update(self._default_suite.tasks)
 
-        self._tasks_are_given = bool(self.named)
+        self._tasks_are_given = bool(self.suite)
         """Whether a suite or a path has chosen the tasks."""
         self._given_items: set[ItemKey] = set()
         self._apply_suite()
         self._apply_paths(config)
         self._apply_subsets()
-        self.is_bare = not (self._tasks_are_given or self._filters.are_given)
+        self.has_no_selector = not (self._tasks_are_given or self._filters.are_given)
         """Whether the command line has no suite, path or filter."""
-        if self.is_bare and settings.recording and settings.shard and config.option.earmark_baseline:
+        if self.has_no_selector and settings.recording and settings.shard and config.option.earmark_baseline:
             raise EarmarkError(
                 "Shards cannot record what a baseline holds while they write to it. Name a suite, paths or "
                 "-k, or record without --earmark-shard."
             )
-        if self.is_bare:  # Only for speed: the whole catalogue has ten thousand items.
+        if self.has_no_selector:  # Only for speed: the whole catalogue has ten thousand items.
             self._keep_tasks(self._default_tasks | recorded)
         self._apply_keywords()
         self.cases = {case.key: case for task in self.tasks.values() for case in task.cases}
@@ -99,13 +99,13 @@ class Matrix:
         models = self.tasks[key.task].default_models
         return named.model or not models or key.model in models or self.cases[key].model.name in models
 
-    def is_named(self, suite: str) -> bool:
+    def asks_for_suite(self, suite: str) -> bool:
         """Whether an option, a filter or the ini file asks for this suite."""
-        if self.named:
-            return suite == self.named.name
-        return suite == self._default_suite.name if self.is_bare else self._filters.names_suite(suite)
+        if self.suite:
+            return suite == self.suite.name
+        return suite == self._default_suite.name if self.has_no_selector else self._filters.names_suite(suite)
 
-    def stays_home(self) -> bool:
+    def needs_a_task_name(self) -> bool:
         """Whether `-k` matches items that are left out only because it names no task."""
         if self._tasks_are_given or not self._filters.keywords.words:
             return False
@@ -128,8 +128,8 @@ class Matrix:
     def _default_models(self, suites: list[SuiteSpec]) -> tuple[str, ...]:
         """Return the models that a task's suites list or, in a gate, the baseline's and the project's."""
         own = tuple(self.catalogue.models.own)
-        listed = self._listed_models([self.named] if self.named else suites)
-        if not self._follows_baseline or (self.named and listed):
+        listed = self._listed_models([self.suite] if self.suite else suites)
+        if not self._follows_baseline or (self.suite and listed):
             return listed
         if not self.baseline:
             return listed or own or self._default_suite.models
@@ -153,15 +153,15 @@ class Matrix:
 
     def _apply_suite(self) -> None:
         """Keep the named suite's tasks, and drop the conditions and controls that other suites bring."""
-        if self.named:
-            self._keep_tasks({name for name, task in self.tasks.items() if self.named.name in task.marks})
+        if self.suite:
+            self._keep_tasks({name for name, task in self.tasks.items() if self.suite.name in task.marks})
         for task in self.tasks.values():
             task.cases = [case for case in task.cases if self._is_asked_for(case)]
 
     def _apply_paths(self, config: pytest.Config) -> None:
         """Keep what paths and node ids name, and leave pytest the arguments that may hold ordinary tests."""
         if config.args_source != pytest.Config.ArgsSource.ARGS:
-            if self.named:
+            if self.suite:
                 config.args = []  # Ordinary tests are no part of a suite.
             return
         files = {name: task.nodeid for name, task in self.tasks.items()}
@@ -170,14 +170,14 @@ class Matrix:
         self._tasks_are_given |= not arguments.has_project  # `pytest .` means what `pytest` alone does.
         self._given_items = set(arguments.items)
         for key, name in arguments.items.items():
-            known = [*(case.key for case in self.tasks[name].cases), *self.tasks[name].lost]
+            known = [*(case.key for case in self.tasks[name].cases), *self.tasks[name].removed]
             if key not in known:
                 raise EarmarkError(f"There is no item {key}.{suggest(str(key), map(str, known))}")
         self._keep_tasks({*arguments.tasks, *arguments.items.values()})
         for task in self.tasks.values():
             if task.name not in arguments.tasks:
                 task.cases = [case for case in task.cases if case.key in self._given_items]
-                task.lost = {key: file for key, file in task.lost.items() if key in self._given_items}
+                task.removed = {key: file for key, file in task.removed.items() if key in self._given_items}
 
     def _apply_subsets(self) -> None:
         """Keep the tasks that can have one of the subsets on the command line."""
@@ -203,13 +203,13 @@ class Matrix:
         name = case.condition.name
         if name in getattr(case.task, "controls", ()):
             return True
-        if self.named:
-            return case.condition in self.named.conditions or name in self.named.controls
+        if self.suite:
+            return case.condition in self.suite.conditions or name in self.suite.controls
         return not isinstance(case.condition, Control) or case.key in self.baseline
 
     def _subsets(self, task: TaskSpec) -> tuple[str, ...]:
         """Return the subsets that are asked for, or none if that is all that the task lists."""
-        asked = self._settings.subsets or (self.named.subsets.get(task.name, ()) if self.named else ())
+        asked = self._settings.subsets or (self.suite.subsets.get(task.name, ()) if self.suite else ())
         listed = task.subsets if isinstance(task, EmbeddingSpec) else {}
         chosen = tuple(name for name in listed if name in asked)
         return (chosen if len(chosen) < len(listed) else ()) if listed else asked

@@ -66,7 +66,7 @@ class Recorder:
         matrix = self.matrix
         cases = [matrix.cases[key] for key in selected if key in matrix.cases]
         cases = [case for case in cases if case.key in matrix.baseline or not self.settings.gate]
-        named = {suite for suite in matrix.catalogue.suites if matrix.is_named(suite)}
+        named = {suite for suite in matrix.catalogue.suites if matrix.asks_for_suite(suite)}
         try:
             refuse_large_download(
                 (case, matrix.tasks[case.task.name].subsets)
@@ -179,7 +179,7 @@ class Recorder:
             self.results,
             tasks=list(dict.fromkeys(key.task for key in self.selected)),
             models=list(dict.fromkeys(key.model for key in self.selected)),
-            suite=self.matrix.named,
+            suite=self.matrix.suite,
             width=width,
             catalogue=self.collection.catalogue,
         )
@@ -197,12 +197,12 @@ class Recorder:
     def _left_out(self) -> Iterator[str]:
         """What a user may have expected this run to cover."""
         matrix = self.matrix
-        if not self.selected and matrix.stays_home():
+        if not self.selected and matrix.needs_a_task_name():
             yield (
                 "-k names no task, so it stays with the project's own tasks, or the default suite if there "
                 "are none. Add a task's name, a marker or --earmark-suite."
             )
-        if self.settings.uses_baseline and matrix.is_bare and not self.settings.shard:
+        if self.settings.uses_baseline and matrix.has_no_selector and not self.settings.shard:
             own = (
                 key for key, case in matrix.cases.items() if case.model.name in matrix.catalogue.models.own
             )
@@ -210,9 +210,9 @@ class Recorder:
                 yield f"Not in the baseline, and not run: {some(ungated, 3)}. Record them by name, with -k."
             if idle := sorted(matrix.tasks.keys() - {key.task for key in self.selected}):
                 yield f"Not run, since no model of the baseline or the project can do them: {some(idle)}."
-        lost = [self._shown(file) for task in matrix.tasks.values() for file in task.lost.values()]
-        if self.settings.recording and lost:
-            yield f"The baseline has items that no longer exist, which fail the gate. Delete {some(lost)}."
+        removed = [self._shown(file) for task in matrix.tasks.values() for file in task.removed.values()]
+        if self.settings.recording and removed:
+            yield f"The baseline has items that no longer exist, which fail the gate. Delete {some(removed)}."
 
     def _shown(self, path: Path) -> Path:
         here = self.settings.here

@@ -11,6 +11,7 @@ from earmark.report.text import count
 from earmark.results.record import Result
 from earmark.specs.case import ItemKey
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.task import TASK_TYPES
 
 
 def plan(selected: Sequence[ItemKey], catalogue: Catalogue) -> str:
@@ -33,7 +34,7 @@ class Reuse:
         self._counts: dict[str, Counter[str]] = {}
 
     def add(self, result: Result, computed: int, reused: int) -> None:
-        what = "Replies" if result.type == "reasoning" else "Vectors"
+        what = TASK_TYPES[result.type].CACHES
         self._counts.setdefault(what, Counter()).update(computed=computed, reused=reused)
 
     def lines(self) -> Iterator[str]:
@@ -47,7 +48,7 @@ def cut_clips(results: Sequence[Result]) -> Iterator[str]:
         f"{number:,} in {result.task}[{result.model}]"
         for result in results
         if (number := result.counts.get("clips_cut")) and not result.condition
-        if result.type != "reasoning"  # Those have said so themselves.
+        if TASK_TYPES[result.type].RANKED  # The others have said so themselves.
     ]
     if cut:
         yield f"Clips cut at the model's limit: {some(cut)}"

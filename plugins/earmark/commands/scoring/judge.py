@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from earmark.commands.output import print_notice
 from earmark.errors import EarmarkError
 from earmark.task_types.context import Context
-from earmark.task_types.reasoning.judge import Panel
+from earmark.task_types.reasoning.judge import Rater
 from earmark.task_types.reasoning.specs import Judge
 
 
-def make_panel(settings: dict[str, Any], flags: Mapping[str, str], cache: Path, allow_remote: bool) -> Panel:
+def make_panel(settings: dict[str, Any], flags: Mapping[str, str], cache: Path, allow_remote: bool) -> Rater:
     """`settings` has the keys of a task's `judge:`, and `flags` gives each key's option, for messages."""
     try:
         if "request" in settings:
@@ -35,7 +35,7 @@ def make_panel(settings: dict[str, Any], flags: Mapping[str, str], cache: Path, 
         announce=print_notice,
         progress=_progress,
     )
-    return Panel(judge, context)
+    return Rater(judge, context)
 
 
 def _progress(what: str, done: int, total: int) -> None:

@@ -7,7 +7,7 @@ from earmark.commands.output import print_notice
 from earmark.files import digest_file, write_atomically
 from earmark.task_types.reasoning.marks import Marks
 from earmark.task_types.reasoning.questions import AnswerKey
-from earmark.task_types.reasoning.rows import Row, as_lines
+from earmark.task_types.reasoning.rows import Row, to_jsonl
 
 
 def scored_rows(marks: Marks, rows: Mapping[str, Row], key: AnswerKey, fresh: set[str]) -> Iterator[Row]:
@@ -27,5 +27,5 @@ def save(output: Path, rows: Iterable[Row], cache: Path) -> None:
         backup = output.with_name(f"{output.name}.{digest[:8]}.bak")
         write_atomically(backup, output.read_bytes())
         print_notice(f"The earlier {output.name} is kept as {backup.name}.")
-    write_atomically(output, as_lines(rows))
+    write_atomically(output, to_jsonl(rows))
     write_atomically(written / digest_file(output), "", durable=False)

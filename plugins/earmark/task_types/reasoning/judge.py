@@ -47,7 +47,7 @@ Reply with nothing but a JSON list that has one object for each criterion, in th
 [{"name": "<the criterion's name>", "why": "<one sentence>", "score": <one of its allowed scores>}]"""
 
 
-class Panel:
+class Rater:
     """Asks one judge model for five ratings of each answer."""
 
     def __init__(self, spec: Judge, context: Context) -> None:

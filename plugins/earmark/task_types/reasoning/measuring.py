@@ -21,12 +21,12 @@ from earmark.task_types.context import Context
 from earmark.task_types.contract import Measurement, Work
 from earmark.task_types.reasoning.answering import Answers, answer, shuffled
 from earmark.task_types.reasoning.asking import Stage
-from earmark.task_types.reasoning.judge import Panel
+from earmark.task_types.reasoning.judge import Rater
 from earmark.task_types.reasoning.loading import Questions
 from earmark.task_types.reasoning.marks import Marks, mark
-from earmark.task_types.reasoning.predictions import match_up, notes_on
+from earmark.task_types.reasoning.predictions import read_predictions, think_tag_warnings
 from earmark.task_types.reasoning.questions import Question
-from earmark.task_types.reasoning.rows import as_lines, read_rows
+from earmark.task_types.reasoning.rows import read_rows, to_jsonl
 from earmark.task_types.reasoning.specs import (
     Control,
     PredictionsModel,
@@ -37,15 +37,15 @@ from earmark.task_types.reasoning.specs import (
 
 
 def measure(task: ReasoningSpec, questions: Questions, model: ModelSpec, context: Context) -> Measurement:
-    panel = Panel(task.judge, context) if task.judge else None
+    rater = Rater(task.judge, context) if task.judge else None
     items = questions.items
     if _is_control(context, "shuffled"):
         items = [shuffled(item) for item in items]
-    answers = _answers(items, questions, model, context, [panel.stage(len(items))] if panel else [])
+    answers = _answers(items, questions, model, context, [rater.stage(len(items))] if rater else [])
     pairs = zip(items, answers.predictions, strict=True)
     marks = Marks([mark(*pair, questions.official_rule) for pair in pairs])
-    if panel:
-        marks = panel.rate(marks)
+    if rater:
+        marks = rater.rate(marks)
     label = variant_label(task.name, context.condition.name if context.condition else None, ())
     for note in (*marks.notes(), *_cuts(answers)):
         context.announce(f"{label}[{model.name}]: {note}")
@@ -57,19 +57,19 @@ def measure(task: ReasoningSpec, questions: Questions, model: ModelSpec, context
         predictions=questions.table(_predictions(marks, answers)),
         setup=Setup(
             data=questions.digests | {"audio": digest_json([*questions.clip_digests.values()])},
-            protocol=_protocol(questions, model, context) | (panel.setup() if panel else {}),
+            protocol=_protocol(questions, model, context) | (rater.setup() if rater else {}),
             precision=context.precision if any(local_parts(model)) else "float32",
         ),
-        work=_work(answers, panel),
+        work=_work(answers, rater),
         counts={**marks.counts(), **answers.counts},
         provenance={
             "category": getattr(model, "category", None),
             "dataset_revision": task.data.revision,
             **answers.provenance,
-            "judge": panel.describe() if panel else None,
+            "judge": rater.describe() if rater else None,
         },
         breakdowns=marks.breakdowns(marks.metric),
-        replies=as_lines(
+        replies=to_jsonl(
             {"id": item.question.id, **item.prediction.as_row(), "chosen": item.chosen}
             | item.verdict(marks.metric)
             for item in marks.items
@@ -134,8 +134,8 @@ def _answers(
 ) -> Answers:
     condition = context.condition
     if isinstance(model, PredictionsModel) and condition is None:
-        predictions = match_up(read_rows(model.predictions), questions, model.predictions)
-        for note in notes_on(predictions):
+        predictions = read_predictions(read_rows(model.predictions), questions, model.predictions)
+        for note in think_tag_warnings(predictions):
             context.announce(note)
         return Answers(predictions, {"predictions": model.predictions.name})
     if not isinstance(model, Prompted):
@@ -148,7 +148,7 @@ def _answers(
     return answer(items, clips, model, context, later)
 
 
-def _work(answers: Answers, panel: Panel | None) -> Work:
+def _work(answers: Answers, rater: Rater | None) -> Work:
     """Counts captions and answers as the model's inputs. A judge's ratings count only as replies."""
     new = [fresh for stage in answers.stages for fresh in stage.new]
     return Work(
@@ -156,6 +156,6 @@ def _work(answers: Answers, panel: Panel | None) -> Work:
         encoded=sum(new),
         seconds=sum(stage.seconds for stage in answers.stages),
         audio_seconds=answers.audio_seconds(),
-        computed=sum(stage.computed for stage in answers.stages) + (panel.computed if panel else 0),
-        reused=sum(stage.reused for stage in answers.stages) + (panel.reused if panel else 0),
+        computed=sum(stage.computed for stage in answers.stages) + (rater.computed if rater else 0),
+        reused=sum(stage.reused for stage in answers.stages) + (rater.reused if rater else 0),
     )

@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
         return row | {"refusal": self.refusal} if self.refusal else row
 
 
-def match_up(submitted: RowFile, key: AnswerKey, file: Path) -> list[Prediction]:
+def read_predictions(submitted: RowFile, key: AnswerKey, file: Path) -> list[Prediction]:
     """Return one prediction for each question of `key`. A right answer in the rows is never read."""
     rows, faults = submitted.rows, list(submitted.faults)
     fields = dict.fromkeys(field for row in rows.values() for field in row)
@@ -53,7 +53,7 @@ def _prediction(row: Row, field: str, official_rule: bool) -> Prediction:
     return Prediction(answer, reasoning)
 
 
-def notes_on(predictions: list[Prediction]) -> list[str]:
+def think_tag_warnings(predictions: list[Prediction]) -> list[str]:
     """Warn about answers that still hold think tags."""
     if not (mixed := sum(has_think_tags(prediction.answer or "") for prediction in predictions)):
         return []

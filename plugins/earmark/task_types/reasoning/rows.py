@@ -57,7 +57,7 @@ def refuse(source: object, faults: Iterable[Fault]) -> None:
         raise EarmarkError("\n".join([f"{source} has faulty rows. Correct or remove them:", *lines]))
 
 
-def as_lines(rows: Iterable[Row]) -> str:
+def to_jsonl(rows: Iterable[Row]) -> str:
     return "".join(f"{json.dumps(row)}\n" for row in rows)
 
 
