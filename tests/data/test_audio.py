@@ -9,7 +9,7 @@ import pytest
 import torch
 from torchaudio.transforms import Resample
 
-from earmark.audio import resampling
+from earmark.audio import decoding, resampling
 from earmark.audio import waveforms as audio
 from earmark.audio.clips import BytesClip, FileClip
 from earmark.errors import EarmarkError
@@ -168,12 +168,12 @@ def test_too_much_audio_is_refused_without_a_header(shared, monkeypatch):
 
 def test_bad_clips_are_named(tmp_path):
     cases = {
-        BytesClip(b"", "nothing.wav"): audio.EmptyError,
-        wav(tmp_path / "empty.wav", np.zeros(0, np.int16)): audio.EmptyError,
-        wav(tmp_path / "nan.wav", np.float32([0, np.nan])): audio.NonFiniteError,
-        wav(tmp_path / "rate.wav", noise(), 5_000_000): audio.UndecodableError,
-        BytesClip(b"<html>Not found</html>" * 50, "page.mp3"): audio.UndecodableError,
-        BytesClip(b"RIFF", "stub.wav"): audio.UndecodableError,
+        BytesClip(b"", "nothing.wav"): decoding.EmptyError,
+        wav(tmp_path / "empty.wav", np.zeros(0, np.int16)): decoding.EmptyError,
+        wav(tmp_path / "nan.wav", np.float32([0, np.nan])): decoding.NonFiniteError,
+        wav(tmp_path / "rate.wav", noise(), 5_000_000): decoding.UndecodableError,
+        BytesClip(b"<html>Not found</html>" * 50, "page.mp3"): decoding.UndecodableError,
+        BytesClip(b"RIFF", "stub.wav"): decoding.UndecodableError,
         FileClip(tmp_path / "gone.wav", "gone.wav"): EarmarkError,
     }
     for clip, error in cases.items():
@@ -194,7 +194,7 @@ def test_a_playlist_opens_nothing_else(here):
         for text in ("ffconcat version 1.0\nfile 0.wav\n", hls.format(url), hls.format(here / "0.wav")):
             for name in ("list.wav", "list.m3u8"):
                 (here / name).write_text(text)
-                with pytest.raises(audio.UndecodableError, match=name):
+                with pytest.raises(decoding.UndecodableError, match=name):
                     audio.load(FileClip(here / name, name), 16_000, 30)
         with pytest.raises(BlockingIOError):
             server.accept()

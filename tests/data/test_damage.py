@@ -8,10 +8,13 @@ import av
 import numpy as np
 import pytest
 
+from earmark.audio import decoding
 from earmark.audio import waveforms as audio
 from earmark.audio.clips import BytesClip, FileClip
 from earmark.audio.damage import DamagedClipsError, find_damaged
+from earmark.audio.samples import wav_bytes
 from earmark.errors import EarmarkError
+from earmark.task_types.reasoning import clips as reasoning_clips
 from tests.support.sounds import noise, wav
 
 MP3 = ("mp3", "libmp3lame")
@@ -49,7 +52,7 @@ def seconds(content, limit=30):
 def test_a_file_that_is_cut_is_named(container, codec, options):
     whole = encoded(container, codec, **options)
     assert seconds(whole) == pytest.approx(8, abs=0.1)
-    with pytest.raises(audio.UndecodableError, match=r"clip.* is damaged"):
+    with pytest.raises(decoding.UndecodableError, match=r"clip.* is damaged"):
         seconds(whole[: len(whole) // 10 * 2])
 
 
@@ -59,7 +62,7 @@ def test_a_file_that_is_mostly_zeros_is_named(container, codec, start):
     content = bytearray(encoded(container, codec))
     eighth = len(content) // 8
     content[start * eighth : (start + 6) * eighth] = bytes(6 * eighth)
-    with pytest.raises(audio.UndecodableError, match=r"clip.* is damaged"):
+    with pytest.raises(decoding.UndecodableError, match=r"clip.* is damaged"):
         seconds(bytes(content))
 
 
@@ -68,7 +71,7 @@ def test_damage_counts_only_where_it_is_heard():
     eighth = len(whole) // 8
     holed = whole[: 3 * eighth] + bytes(2 * eighth) + whole[5 * eighth :]
     assert seconds(holed, 1) == 1
-    with pytest.raises(audio.UndecodableError, match="is not audio"):
+    with pytest.raises(decoding.UndecodableError, match="is not audio"):
         seconds(holed, 3.5)
 
 
@@ -159,3 +162,16 @@ def test_a_long_list_of_clips_is_bounded():
     assert len(error.messages) == 1500
     assert len(str(error).splitlines()) == 202
     assert str(error).endswith("The other 1,300 are not listed.")
+
+
+@pytest.mark.parametrize(
+    ("kind", "room", "decodes"), [("int16", 0, 1), ("float32", 10**6, 1), ("float32", 0, 2)]
+)
+def test_a_clip_for_an_endpoint_is_decoded_once_if_memory_allows(monkeypatch, kind, room, decodes):
+    clip = BytesClip(wav_bytes(np.ones(4000, kind), 8000), "clip")
+    expected, opened, av_open = reasoning_clips.as_wav(clip), [], av.open
+    monkeypatch.setattr(reasoning_clips, "MAX_HELD_BYTES", room)
+    monkeypatch.setattr(av, "open", lambda *args, **options: opened.append(1) or av_open(*args, **options))
+    reasoning_clips.check_clips([clip], for_endpoint=True)
+    assert (reasoning_clips.as_wav(clip), reasoning_clips.duration(clip)) == (expected, 0.5)
+    assert len(opened) == decodes

@@ -3,6 +3,7 @@
 import io
 import socket
 import sys
+import tarfile
 import tracemalloc
 import zipfile
 
@@ -206,7 +207,8 @@ def test_a_silent_hub_is_waited_for_once(run, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "storage", ["bytes", "arrays", "arrays declared audio", "paths", "urls", "folder", "zip"]
+    "storage",
+    ["bytes", "arrays", "arrays declared audio", "paths", "urls", "folder", "described folder", "zip", "tar"],
 )
 def test_audio_loads_however_it_is_stored_without_torchcodec(hub, serve, run, monkeypatch, storage):
     table = birds()
@@ -221,23 +223,34 @@ def test_audio_loads_however_it_is_stored_without_torchcodec(hub, serve, run, mo
     files = serve({"default": {"test": table}})
     if storage == "arrays declared audio":
         files["README.md"] = dataset_files({"default": {"test": birds()}})["README.md"]
-    if storage in ("folder", "zip"):
+    if storage in ("folder", "described folder", "zip", "tar"):
         files.clear()
+    metadata = "file_name,label\n" + "".join(f"{path},{path.split('/')[1]}\n" for path in loose)
+    if storage == "described folder":
+        features = "[{name: audio, dtype: {audio: {sampling_rate: 16000}}}, {name: label, dtype: string}]"
+        loose["README.md"] = f"---\ndataset_info: {{features: {features}}}\n---\n".encode()
+        loose["test/metadata.csv"] = metadata.replace("test/", "").encode()
+    if storage == "tar":  # A WebDataset.
+        with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
+            for row, label in enumerate(table["label"]):
+                for suffix, content in (("wav", wav(row)), ("txt", label.encode())):
+                    member = tarfile.TarInfo(f"{row}.{suffix}")
+                    member.size = len(content)
+                    archive.addfile(member, io.BytesIO(content))
+        loose = {"test.tar": file.getvalue()}
     if storage == "zip":
         with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
             for path, content in loose.items():
                 archive.writestr(path, content)
-            archive.writestr(
-                "metadata.csv",
-                "file_name,label\n" + "".join(f"{path},{path.split('/')[1]}\n" for path in loose),
-            )
+            archive.writestr("metadata.csv", metadata)
         loose = {"test.zip": file.getvalue()}
     files.update(loose)
     monkeypatch.setattr("datasets.config.TORCHCODEC_AVAILABLE", False)
     for module in ("torchcodec", "torchcodec.encoders", "torchcodec.decoders"):
         monkeypatch.setitem(sys.modules, module, None)
     for _ in ("online", "offline"):
-        heard = [audio.load(clip, None, None).samples for clip in clips(run(PINNED))]
+        data = run(PINNED, "columns: {label: txt}" if storage == "tar" else "")
+        heard = [audio.load(clip, None, None).samples for clip in clips(data)]
         assert sorted(map(len, heard)) == list(range(600, 648, 4))
         assert np.all(np.concatenate(heard) == 1000 / 2**15)
         hub.failure = 500

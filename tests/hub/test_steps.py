@@ -4,6 +4,9 @@ from collections import Counter
 
 import pytest
 
+from earmark.data import steps
+from earmark.data.checks import Findings
+from earmark.data.local import reader as local
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import read_task
 from earmark.task_types.embedding.loading import load
@@ -98,6 +101,35 @@ def test_pairs_with_computed_keys(run):
     assert part.problem.relevance["call 4"] == {f"call 4/{rank}": 1 for rank in range(3)}
 
 
+def test_pairs_keeps_the_other_columns(run, tmp_path):
+    run(
+        "rename: {column: take, to: ID}",
+        "add_key: {to: copy, first_of: file_name, within: site}",
+        'pairs: {queries: {id: "{note}", text: note, key: site},'
+        ' corpus: {id: "{file_name}", audio: file_name, key: site}}',
+        type="retrieval",
+        more="query: text\ndocument: audio",
+    )
+    task = read_task(tmp_path / "Birds.yaml")
+    data = steps.apply(task, local.read(task, Findings()), Findings())["default"]["test"]
+    others = ["Label", "site", "checked", "note", "tags"]
+    assert (data.queries.names, data.corpus.names) == (["id", "text", *others], ["id", "audio", *others])
+    assert (data.corpus["label"][1], data.corpus.place(1)) == ("wren", "birds.csv:3")
+
+
+def test_a_task_is_compared_shown_and_dumped_with_its_steps(run, tmp_path):
+    def task(site):
+        run(f"filter: {{column: site, in: {site}}}")
+        return read_task(tmp_path / "Birds.yaml")
+
+    one, two = task(1), task(2)
+    assert one == task(1) != two
+    assert repr(one) == repr(task(1)) != repr(two)
+    dumped = one.model_dump(mode="json", exclude_defaults=True)
+    assert dumped["steps"] == [{"filter": {"column": "site", "in": ["1"]}}]
+    assert type(one).model_validate(dumped) == one
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_folding_agrees_with_mteb():
     from mteb.tasks.retrieval.multilingual.google_svq import _normalize
@@ -113,6 +145,8 @@ def test_folding_agrees_with_mteb():
     [
         ("filtre: {column: site}", "Did you mean 'filter'"),
         ("filter: {column: site}", "give `in`"),
+        ("filter: {colum: site, in: 1}", r"yaml:5: steps.0.filter.colum: unknown key. Did you mean 'column'"),
+        ("filter", "steps.0: expected `key: value` pairs"),
         ("{partition: {column: site}, resample: {rate: 8000}}", "each item is one step"),
         ("filter: {column: sight, in: 1}", r"Step 1 \(filter\).*no column 'sight'"),
         ("filter: {column: label, in: owl}", "No row is left.*'Owl', 'wren', 'crow'"),

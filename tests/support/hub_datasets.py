@@ -1,11 +1,11 @@
 """Made-up datasets in the layout of each catalogue task, and vectors that depend only on their content."""
 
-import io
-import wave
 import zlib
 from functools import cache
 
 import numpy as np
+
+from earmark.audio.samples import wav_bytes
 
 RATE = 16_000
 CLASSES = 4
@@ -14,11 +14,7 @@ CLASSES = 4
 @cache
 def wav(number):
     """A clip that is known by its length, which resampling keeps. Number -1 is too short for some filters."""
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, RATE, 0, "NONE", ""))
-        writer.writeframes(np.full(600 + 4 * number if number >= 0 else 100, 1000, "<i2").tobytes())
-    return file.getvalue()
+    return wav_bytes(np.full(600 + 4 * number if number >= 0 else 100, 1000, "<i2"), RATE)
 
 
 def audio_vector(seconds):
@@ -37,16 +33,20 @@ def subsets_of(task):
     return list(task.subsets)[:2]
 
 
+def named(steps, name):
+    return [step for step in steps if step.step_name == name]
+
+
 def made_up(task):
     """{config: {split: {column: cells}}}, with rows for each of the task's steps to act on."""
     subsets = subsets_of(task)
     if task.data.layout == "configs":
         prefixes = [f"{subset}-" for subset in subsets] or [""]
         return {config: splits for prefix in prefixes for config, splits in _configs(task, prefix).items()}
-    pairs = next((step.pairs for step in task.steps if step.pairs), None)
+    pairs = next(iter(named(task.steps, "pairs")), None)
     if pairs and pairs.queries.config:
         return {side.config: {"test": _paired_table([side], 0)} for side in (pairs.queries, pairs.corpus)}
-    partition = next((step.partition for step in task.steps if step.partition), None)
+    partition = next(iter(named(task.steps, "partition")), None)
     configs = {}
     for offset, config in enumerate(
         subsets if subsets and not partition else [task.data.config or "default"]
@@ -73,13 +73,13 @@ def _cycle(values, rows):
 
 
 def _stored_splits(task):
-    renamed = {step.rename.to: step.rename.split for step in task.steps if step.rename and step.rename.split}
+    renamed = {step.to: step.split for step in named(task.steps, "rename") if step.split}
     trains = task.type in ("classification", "multilabel") and not task.protocol.folds
     return dict.fromkeys(renamed.get(split, split) for split in [*task.splits, *["train"] * trains])
 
 
 def _labelled_table(task, split, offset):
-    caps = [step.subsample.n for step in task.steps if step.subsample] or [task.protocol.max_test_rows or 0]
+    caps = [step.n for step in named(task.steps, "subsample")] or [task.protocol.max_test_rows or 0]
     rows = 103 + (caps[0] * 21 // 20 if split in task.splits else 0)
     rng = np.random.default_rng(offset)
     numbers = (rng.permutation(rows) % 200 + 200 * offset).tolist()
@@ -93,12 +93,11 @@ def _labelled_table(task, split, offset):
         return table | {task.columns.audio2: [wav(number) for number in others], label: same}
     # As text, these numbers sort in another order.
     classes = [2, 10, 1, 33] if len(task.name) % 2 else ["owl", "Bell", "rain", "car"]
-    for step in task.steps:
-        if step.map:
-            label = step.map.column
-            classes = [int(key) if key.isdecimal() else key for key in step.map.values][:CLASSES]
-            classes = [key.title() for key in classes] if step.map.ignore_case else classes
-    if any(step.filter and step.filter.not_in for step in task.steps):
+    for step in named(task.steps, "map"):
+        label = step.column
+        classes = [int(key) if key.isdecimal() else key for key in step.values][:CLASSES]
+        classes = [key.title() for key in classes] if step.ignore_case else classes
+    if any(step.not_in for step in named(task.steps, "filter")):
         classes = list(map(str, classes))
     labels = [classes[number % len(classes)] for number in numbers]
     if task.type == "multilabel":
@@ -109,25 +108,25 @@ def _labelled_table(task, split, offset):
     if task.columns.fold:
         table[task.columns.fold] = _cycle([1, 2, 3, 4, 5], rows)
     _add_rows_to_drop(task, table, label)
-    for step in task.steps:
-        if step.rename and step.rename.column:
-            table[step.rename.column] = table.pop(step.rename.to)
+    for step in named(task.steps, "rename"):
+        if step.column:
+            table[step.column] = table.pop(step.to)
     return table
 
 
 def _add_rows_to_drop(task, table, label):
     for step in task.steps:
-        if step.map and step.map.unknown == "drop":
+        if step.step_name == "map" and step.unknown == "drop":
             table[label][3:6] = [None, "", "unlisted"]
-        if rule := step.filter:
-            cells = table[rule.column]
-            for row, value in enumerate(rule.not_in or ()):
+        if step.step_name == "filter":
+            cells = table[step.column]
+            for row, value in enumerate(step.not_in or ()):
                 cells[row] = cells[row + 10] = value
-            if rule.not_empty:
+            if step.not_empty:
                 cells[7] = []
-            if rule.min_samples:
+            if step.min_samples:
                 cells[8] = wav(-1)
-            if rule.undecodable == "drop":
+            if step.undecodable == "drop":
                 cells[9] = wav(0)[:40] + bytes(4)  # A header with no samples after it.
 
 
@@ -147,16 +146,16 @@ def _paired_table(sides, offset, steps=()):
         if side.text:
             table[side.text] = [f" line {row % 50 if side.key == side.text else row} " for row in rows]
     for step in steps:
-        if step.split_text:
-            table[step.split_text.column] = [f"First {row}. Second {row}{'.' * (row == 5)}" for row in rows]
-            del table[step.split_text.position]
-        if key := step.add_key:
-            table.pop(key.to, None)
-            if key.rank_by:  # Two recordings of each sentence, and two ids for some sentences.
+        if step.step_name == "split_text":
+            table[step.column] = [f"First {row}. Second {row}{'.' * (row == 5)}" for row in rows]
+            del table[step.position]
+        if step.step_name == "add_key":
+            table.pop(step.to, None)
+            if step.rank_by:  # Two recordings of each sentence, and two ids for some sentences.
                 table["id"] = [row // 2 for row in rows]
                 table["transcription"] = [f"line {row // 2 % 27}" for row in rows]
-            if key.fold_text:
-                table[key.fold_text] = [
+            if step.fold_text:
+                table[step.fold_text] = [
                     f"Café {row % 25}?" if row < 30 else f"cafe  {row % 25}" for row in rows
                 ]
     return table
@@ -178,7 +177,7 @@ def _configs(task, prefix):
     if "text" in corpus and coin & 2:
         corpus["title"] = _cycle(["", "A title"], 30)
     for step in task.steps:
-        queries[step.rename.column] = _cycle(["bass", "drums"], 25)
+        queries[step.column] = _cycle(["bass", "drums"], 25)
     judged = range(24)  # One query has no judgement.
     grades = [(row, row, 1) for row in judged]
     if task.type != "zeroshot":

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import numpy as np
-from scipy.io import wavfile
 
 from earmark.audio.clips import FileClip
+from earmark.audio.samples import wav_bytes
 
 
 def tone(hertz=1000, seconds=1.0, rate=16_000):
@@ -19,5 +19,5 @@ def noise(seed=0, seconds=1.0, rate=16_000):
 def wav(path, samples, rate=16_000):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    wavfile.write(path, rate, samples)
+    path.write_bytes(wav_bytes(samples, rate))
     return FileClip(path, path.name)

@@ -5,47 +5,47 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
+from earmark.audio.samples import Samples as Samples
 from earmark.errors import EarmarkError
 from earmark.files import digest_bytes, digest_file, digest_json
 
-Samples = NDArray[np.float32]
+T = TypeVar("T")
 
 LARGE_BYTES = 16 * 2**20
-"""Hashing more than this costs more than decoding the half minute that a model hears."""
+"""Above this size, a file is digested by its decoded start, which is faster than hashing all its bytes."""
 
 
 class Clip:
     """Encoded audio, wherever it is stored."""
 
     name: str
-    """What messages call it. Never an absolute path."""
+    """The name that messages use. It is never an absolute path."""
     via_rate: int | None = None
     """A rate to pass through on the way to the model's, set by the `resample` step."""
     channel: int | None = None
-    """The one channel to hear, counted from 1. Without it, the channels are averaged."""
+    """The channel to decode, counted from 1. Without it, the channels are averaged."""
     strict: bool = True
-    """False in a published benchmark, whose scores include clips that are cut short or cancel out."""
+    """If false, a truncated file or channels that cancel only give a warning, as published scores need."""
     missing: bool = False
-    """Set for a file that a manifest names in vain, so that the other checks can go on without it."""
+    """True if a manifest names a file that does not exist. The other checks then go on without it."""
+    has_stored_digest: bool = False
+    """True if `digest` is kept on disk, and so costs less than reading any part of the audio."""
     effect: Callable[[Samples, int, int], Samples] | None = None
-    """A condition: takes the samples that a model would hear, their rate and the number of their window."""
+    """Applies a condition, given the decoded samples, their rate and the index of their window."""
     _digests: tuple[tuple[float | None, str], ...] = ()
 
     def open(self) -> BinaryIO:
         raise NotImplementedError
 
     def size(self) -> int:
-        """In bytes."""
+        """Return the size in bytes."""
         with self.open() as file:
             return file.seek(0, os.SEEK_END)
 
     def digest(self, seconds: float | None = None) -> str:
-        """Changes whenever the first `seconds` of audio do, and never with the name or the place."""
+        """Return a digest that changes with the first `seconds` of audio, and not with the name or path."""
         digest = dict(self._digests).get(seconds)
         if digest is None:
             try:
@@ -56,6 +56,10 @@ class Clip:
         if self.channel:
             digest = digest_json([digest, "channel", self.channel])
         return digest_json([digest, self.via_rate]) if self.via_rate else digest
+
+    def recall(self, fact: str, measure: Callable[["Clip"], T]) -> T:
+        """Return `measure(self)`. A subclass may keep the value on disk, under the name `fact`."""
+        return measure(self)
 
     def _digest(self, seconds: float | None) -> str:
         with self.open() as file:
@@ -93,7 +97,7 @@ class FileClip(Clip):
 
         try:
             return digest_start(self, seconds)
-        except EarmarkError:  # The clip is named later, together with all others that cannot be decoded.
+        except EarmarkError:  # The clip is reported later, together with all others that cannot be decoded.
             return digest_file(self.path)
 
 

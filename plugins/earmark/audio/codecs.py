@@ -1,4 +1,4 @@
-"""Samples through a real encoder and back."""
+"""Passes samples through a lossy codec and back."""
 
 import io
 
@@ -12,8 +12,8 @@ TELEPHONE_BAND = (300, 3400)
 
 
 def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
-    """Keeps the rate, the length and the timing."""
-    # A codec's own rate does not follow the model's, so that all models meet the same artefacts.
+    """Encode and decode the samples. The result has the same rate, length and timing."""
+    # A codec's own rate does not follow the model's, so that all models get the same artefacts.
     if codec == "mp3":  # Each MPEG version has its own bit rates, and LAME would quietly take another.
         container, encoder, inner = "mp3", "libmp3lame", 44_100 if kbps >= 64 and kbps != 144 else 16_000
     elif codec == "opus":

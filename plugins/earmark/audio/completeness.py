@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer
 
 PLACEHOLDER_BYTES = 0x7F00_0000
-"""A program that writes to a pipe cannot go back to its header, and leaves zero or a size above this."""
+"""A stated size above this is a placeholder, left by a program that wrote to a pipe and could not seek."""
 MAX_MP3_FRAME = 2881
 MAX_OGG_PAGE = 65_307
 
@@ -60,7 +60,7 @@ class Completeness:
                 self._junk += size
 
     def loss(self, seconds: float, *, ended: bool) -> str | None:
-        """What is missing, after `seconds` were decoded. If the file goes on, only that much is judged."""
+        """Describe what is missing after `seconds` were decoded. Unless it `ended`, check only that part."""
         if self._format == "mp3":
             return self._mp3_loss(seconds, ended)
         if self._format in ("flac", "ogg") and _falls_short(seconds, self._reached, 0.1, 0.25):
@@ -79,7 +79,7 @@ class Completeness:
             held, stated = sizes
             if stated < PLACEHOLDER_BYTES and _falls_short(held, stated, 0.01, 64):
                 return f"it holds {held:,} of the {stated:,} bytes of audio that its header states"
-        # A compressed AIFF file counts packets or samples, as its writer pleases.
+        # A compressed AIFF file counts packets or samples, depending on its writer.
         is_compressed_aiff = self._format == "aiff" and not self._stream.codec_context.name.startswith("pcm")
         if self._format in _COUNTED and not is_compressed_aiff:
             placeholder = self._stated * (self._stream.codec_context.bit_rate or 0) / 8 >= PLACEHOLDER_BYTES
@@ -117,7 +117,7 @@ class Completeness:
     def _stated(self) -> float:
         if self._stream.duration and self._stream.time_base:
             return float(self._stream.duration * self._stream.time_base)
-        alone = len(self._container.streams) == 1  # A video may run on after its sound.
+        alone = len(self._container.streams) == 1  # A video may be longer than its audio.
         start = max(0, self._container.start_time or 0)
         return ((self._container.duration or 0) - start) / av.time_base if alone else 0
 
@@ -132,12 +132,12 @@ class Completeness:
 
 
 def _falls_short(found: float, stated: float, share: float, slack: float) -> bool:
-    """Codecs pad, and some programs count the header as audio, so a small difference is no damage."""
+    """Compare with a tolerance, since codecs pad and some programs count the header as audio."""
     return found < stated * (1 - share) - slack
 
 
 def _tag_bytes(content: bytes) -> int:
-    """The size of the tags among or after an MP3 file's frames, which cover art can make large."""
+    """Return the size of the tags among or after an MP3 file's frames, which cover art can make large."""
     id3 = (sum(byte << 7 * at for at, byte in enumerate(size[::-1])) for size in _ID3_TAG.findall(content))
     return sum(id3) + sum(int.from_bytes(size, "little") for size in _APE_TAG.findall(content))
 
@@ -147,7 +147,7 @@ def _size(file: BinaryIO) -> int:
 
 
 def _data_sizes(file: BinaryIO) -> tuple[int, int] | None:
-    """The bytes of audio that a WAV, W64 or CAF file holds, and those that it states."""
+    """Return the bytes of audio that a WAV, W64 or CAF file holds, and those that it states."""
     size = _size(file)
     file.seek(0)
     head = file.read(36)

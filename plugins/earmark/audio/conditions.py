@@ -1,4 +1,4 @@
-"""Clips under noise, reverberation or a codec. What a clip gets depends on its content alone."""
+"""Applies noise, reverberation or a codec to clips. Random choices are seeded by a clip's content."""
 
 import math
 import weakref
@@ -11,13 +11,13 @@ from numpy.random import Generator
 
 from earmark.audio import codecs, waveforms
 from earmark.audio.clips import Clip, FileClip, Samples
-from earmark.audio.folders import audio_files
+from earmark.audio.folders import all_files, is_audio
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.specs.conditions import Condition
 
 VERSION = 1
-"""Raise this with any change to the sound of a condition: it is part of each digest."""
+"""Raise this whenever a condition's output changes. It is part of each clip's digest."""
 SEED_SECONDS = 30.0
 RECORDING_SECONDS = 300.0
 RESPONSE_SECONDS = 10.0
@@ -61,7 +61,7 @@ class DegradedClip(Clip):
         return _reverberate(samples, response)
 
     def _pick(self, random: Generator, rate: int, seconds: float) -> Samples:
-        return _heard(self._recordings[random.integers(len(self._recordings))], rate, seconds)
+        return _load_recording(self._recordings[random.integers(len(self._recordings))], rate, seconds)
 
 
 def degrade(clip: Clip, condition: Condition) -> Clip:
@@ -69,7 +69,7 @@ def degrade(clip: Clip, condition: Condition) -> Clip:
 
 
 def digest(condition: Condition) -> str:
-    """Changes with what a condition does and the content of its files, and never with a name or a place."""
+    """Digest a condition's settings and the content of its files. Names and paths do not count."""
     return digest_json([VERSION, condition.kind, condition.source, condition.level, _files(condition).digest])
 
 
@@ -79,7 +79,7 @@ class _Files:
     def __init__(self, path: Path | None) -> None:
         clips: list[Clip] = []
         if path:
-            names = audio_files(path) if path.is_dir() else [""]
+            names = [*filter(is_audio, all_files(path))] if path.is_dir() else [""]
             if not names:
                 raise EarmarkError(f"{path} holds no audio files for its condition.")
             clips = [FileClip(path / name, str(Path(path.name, name))) for name in names]
@@ -91,7 +91,7 @@ _listed: dict[int, _Files] = {}
 
 
 def _files(condition: Condition) -> _Files:
-    """Listed once for each reading of the YAML, so that a later run in this process sees edited files."""
+    """List a condition's files once for each reading of its YAML, so that a later run sees edited files."""
     if id(condition) not in _listed:
         _listed[id(condition)] = _Files(condition.path)
         weakref.finalize(condition, _listed.pop, id(condition), None)
@@ -99,7 +99,7 @@ def _files(condition: Condition) -> _Files:
 
 
 @lru_cache(maxsize=16)
-def _heard(recording: Clip, rate: int, seconds: float) -> Samples:
+def _load_recording(recording: Clip, rate: int, seconds: float) -> Samples:
     samples = waveforms.load(recording, rate, seconds).samples
     if not _power(samples):
         raise EarmarkError(f"{recording.name} is silent, so it cannot degrade a clip. Remove it.")
@@ -124,20 +124,20 @@ def _coloured(slope: float, length: int, rate: int, random: Generator) -> Sample
 
 
 def _excerpt(recording: Samples, length: int, random: Generator) -> Samples:
-    """A stretch that starts where there is sound, and loops if it must."""
+    """Cut a random excerpt that does not start in silence, and loop it if it is too short."""
     start = random.choice(np.flatnonzero(np.abs(recording) >= math.sqrt(_power(recording)) / 10))
     return np.resize(np.roll(recording, -start), length)
 
 
 def _room(rt60: float, rate: int, random: Generator) -> Samples:
-    """The direct sound, then noise that decays by 60 dB. At 0.5 s both have the same energy."""
+    """Make an impulse response: a pulse, then noise that decays by 60 dB. At 0.5 s their energy is equal."""
     length = max(2, round(rt60 * rate))
     tail = random.standard_normal(length, np.float32) * np.logspace(0, -3, length, dtype=np.float32)
     return np.concatenate([np.ones(1, np.float32), _scaled(tail, rt60 / 0.5 / length)])
 
 
 def _reverberate(samples: Samples, response: Samples) -> Samples:
-    """Keeps the clip's length and power, and puts the direct sound where the clean one was."""
+    """Convolve with an impulse response, keeping the clip's length, power and timing."""
     from scipy.signal import oaconvolve
 
     strength = np.abs(response)

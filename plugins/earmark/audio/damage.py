@@ -1,7 +1,7 @@
-"""Gathers the clips that cannot be scored, so that one run names them all."""
+"""Gathers the clips that cannot be scored, so that one run reports them all."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -29,20 +29,33 @@ class DamagedClipsError(EarmarkError):
 
 
 def find_damaged(clips: Iterable[Clip], seconds: float | None) -> list[str]:
-    """Decode the first `seconds` of each clip, or all of it, and give a message for each that fails."""
+    """Decode the first `seconds` of each clip, or all of it, and return a message for each that fails."""
+    return failures(partial(decoded_seconds, seconds=seconds), clips)
+
+
+def damage(clip: Clip, seconds: float | None) -> str | None:
+    """Return why the first `seconds` of a clip cannot be scored, or None if they can."""
+    return _failure(partial(decoded_seconds, seconds=seconds), clip)
+
+
+def decoded_seconds(clip: Clip, seconds: float | None) -> float:
+    """Decode the first `seconds` of a clip, or all of it, and return the duration of what was decoded."""
+    with opened(clip) as source:
+        return sum(map(len, source.blocks(seconds))) / source.rate
+
+
+def failures(decode: Callable[[Clip], object], clips: Iterable[Clip]) -> list[str]:
+    """Call `decode` on each distinct clip, in threads, and return the messages of the errors."""
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), "earmark")
     try:
-        return [*filter(None, pool.map(partial(damage, seconds=seconds), dict.fromkeys(clips)))]
+        return [*filter(None, pool.map(partial(_failure, decode), dict.fromkeys(clips)))]
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def damage(clip: Clip, seconds: float | None) -> str | None:
-    """Why the first `seconds` of a clip cannot be scored, or None if they can."""
+def _failure(decode: Callable[[Clip], object], clip: Clip) -> str | None:
     try:
-        with opened(clip) as source:
-            for _ in source.blocks(seconds):
-                pass
+        decode(clip)
     except UnreachableError:
         raise
     except EarmarkError as error:

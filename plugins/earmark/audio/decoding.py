@@ -1,10 +1,10 @@
-"""Encoded audio to blocks of mono float32 samples, at the rate that it was stored at."""
+"""Decodes audio to blocks of mono float32 samples, at its stored rate."""
 
 import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 import av
 import numpy as np
@@ -12,13 +12,13 @@ import xxhash
 from av.container import InputContainer
 from packaging.version import Version
 
-from earmark.audio.clips import Clip, Samples
 from earmark.audio.completeness import Completeness
+from earmark.audio.samples import Samples
 from earmark.errors import EarmarkError
 
 MIN_RATE, MAX_RATE = 100, 768_000
 MARGIN_SECONDS = 0.25
-"""Decoded past a cut, so that the resampler sees there what it would see in the whole clip."""
+"""How much is decoded past a cut, so that resampling gives the same samples as for the whole clip."""
 BLOCK = 2**15
 CANCELLED = 0.05
 """Channels cancel out when their mean has less than this share of the power that unrelated ones give."""
@@ -55,8 +55,18 @@ class NonFiniteError(EarmarkError):
     pass
 
 
+class Encoded(Protocol):
+    """The part of a `Clip` that decoding needs."""
+
+    name: str
+    channel: int | None
+    strict: bool
+
+    def open(self) -> BinaryIO: ...
+
+
 class _Nameless:
-    """A file without its name, so that content alone decides how FFmpeg reads it."""
+    """Hides a file's name, so that FFmpeg detects the format from the content alone."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.read, self.tell, self._seek = file.read, file.tell, file.seek
@@ -71,12 +81,11 @@ class _Nameless:
 class Source:
     """The first audio stream of an open clip."""
 
-    def __init__(self, clip: Clip, file: BinaryIO, container: InputContainer) -> None:
-        name = clip.name
+    def __init__(self, clip: Encoded, file: BinaryIO, container: InputContainer) -> None:
+        self._clip = clip
+        self._name = name = clip.name
         if not container.streams.audio or container.streams.audio[0].codec_context is None:
             raise UndecodableError(f"{name} holds no audio in a known codec. Convert it to WAV or FLAC.")
-        self._clip = clip
-        self._name = name
         self._container = container
         self._stream = container.streams.audio[0]
         self._stream.codec_context.thread_count = 1
@@ -87,20 +96,20 @@ class Source:
             )
         self._completeness = Completeness(file, container)
         self._decoded = self._measured = 0
-        self._power_apart = self._power_mixed = 0.0
+        self._channel_power = self._mono_power = 0.0
 
     @property
     def stated_seconds(self) -> float:
-        """The length in the header. Zero if there is none, or FFmpeg may have guessed it."""
+        """The duration in the header, or zero if there is none or FFmpeg may have estimated it."""
         if self._container.format.name in ("mp3", "aac"):
             return 0
         return (self._container.duration or 0) / av.time_base
 
     def blocks(self, seconds: float | None) -> Iterator[Samples]:
-        """All the samples, or the first `seconds` and a margin."""
+        """Yield all the samples, or the first `seconds` and a margin. Raise if the clip is damaged."""
         wanted = math.inf if seconds is None else math.ceil((seconds + MARGIN_SECONDS) * self.rate)
         done = 0
-        for frame in self._gathered():
+        for frame in self._joined_frames():
             block = self._mono(_channels(frame)[:, : int(min(frame.samples, wanted - done))])
             if not np.isfinite(block).all():
                 raise NonFiniteError(f"{self._name} holds samples that are NaN or infinite. Export it again.")
@@ -112,7 +121,10 @@ class Source:
             raise EmptyError(f"{self._name} is empty: it holds no samples. Replace or remove it.")
         if loss := self._completeness.loss(self._decoded / self.rate, ended=done < wanted):
             self._refuse(UndecodableError, f"is damaged: {loss}", "Replace or remove it.")
-        if self._power_apart > QUIET * self._measured and self._power_mixed < CANCELLED * self._power_apart:
+        if (
+            self._channel_power > QUIET * self._measured
+            and self._mono_power < CANCELLED * self._channel_power
+        ):
             self._refuse(
                 CancellingError,
                 "has channels in opposite phase, which average to silence",
@@ -132,14 +144,14 @@ class Source:
             return np.ascontiguousarray(channels[chosen - 1 if chosen and count > 1 else 0])
         channels = np.ascontiguousarray(channels)
         mono: Samples = channels.mean(axis=0)
-        apart, mixed = channels[:, ::STRIDE], mono[::STRIDE]
-        self._power_apart += float(np.einsum("ij,ij->", apart, apart)) / count**2
-        self._power_mixed += float(np.einsum("i,i->", mixed, mixed))
+        separate, mixed = channels[:, ::STRIDE], mono[::STRIDE]
+        self._channel_power += float(np.einsum("ij,ij->", separate, separate)) / count**2
+        self._mono_power += float(np.einsum("i,i->", mixed, mixed))
         self._measured += len(mixed)
         return mono
 
-    def _gathered(self) -> Iterator[av.AudioFrame]:
-        """Codecs give frames of a few milliseconds, which are slow to convert one by one."""
+    def _joined_frames(self) -> Iterator[av.AudioFrame]:
+        """Join the codec's frames into blocks. Frames of a few milliseconds are slow to convert singly."""
         fifo = av.AudioFifo()
         for frame in self._frames():
             frame.pts = None
@@ -147,7 +159,7 @@ class Source:
             try:
                 fifo.write(frame)
             except ValueError:
-                raise self._changes() from None
+                raise self._format_change() from None
             if fifo.samples >= BLOCK and (block := fifo.read()):
                 yield block
         if block := fifo.read():
@@ -165,15 +177,15 @@ class Source:
             self._completeness.saw(packet, decoded=True)
             for frame in frames:
                 if frame.sample_rate != self.rate:
-                    raise self._changes()
+                    raise self._format_change()
                 yield frame
 
-    def _changes(self) -> UndecodableError:
+    def _format_change(self) -> UndecodableError:
         return UndecodableError(f"{self._name} changes rate or channels midway. Convert it to WAV or FLAC.")
 
 
 def _channels(frame: av.AudioFrame) -> Samples:
-    """The samples from -1 to 1, with a row for each channel."""
+    """Return the samples scaled to -1 to 1, with a row for each channel."""
     stored = frame.to_ndarray()
     samples: Samples = stored.astype(np.float32, copy=False)
     if stored.dtype.kind == "u":
@@ -184,7 +196,7 @@ def _channels(frame: av.AudioFrame) -> Samples:
 
 
 @contextmanager
-def opened(clip: Clip) -> Iterator[Source]:
+def opened(clip: Encoded) -> Iterator[Source]:
     try:
         with clip.open() as file:
             if not file.read(1):
@@ -201,8 +213,8 @@ def opened(clip: Clip) -> Iterator[Source]:
         raise EarmarkError(f"Cannot read {clip.name}: {error.strerror}.") from error
 
 
-def digest_start(clip: Clip, seconds: float) -> str:
-    """A digest of the samples that a cut at `seconds` depends on."""
+def digest_start(clip: Encoded, seconds: float) -> str:
+    """Digest the samples of the first `seconds`, with the margin that resampling reads."""
     with opened(clip) as source:
         digest = xxhash.xxh3_128(str(source.rate).encode())
         for block in source.blocks(seconds):

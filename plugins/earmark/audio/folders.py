@@ -20,7 +20,7 @@ AUDIO_SUFFIXES = (
 
 
 def is_hidden(name: str) -> bool:
-    """What macOS, Windows, editors and version control leave among the data."""
+    """Whether a file is one that macOS, Windows, an editor or version control leaves among the data."""
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -29,16 +29,12 @@ def is_audio(name: str) -> bool:
 
 
 def composed(text: str) -> str:
-    """macOS stores "é" as two characters, and other systems as one."""
+    """Normalise text to NFC, since macOS stores "é" as two characters and other systems as one."""
     return unicodedata.normalize("NFC", text)
 
 
-def audio_files(folder: Path) -> list[str]:
-    return [name for name in all_files(folder) if is_audio(name)]
-
-
 def all_files(folder: Path) -> list[str]:
-    """Paths below `folder`, with forward slashes, in an order that is the same on every system."""
+    """List the paths below `folder`, with forward slashes, in an order that is the same on every system."""
 
     def walk(here: Path, prefix: str, above: frozenset[Path]) -> list[str]:
         found = []
@@ -75,12 +71,11 @@ class Locator:
                 if not os.path.isfile(path):
                     self._missing[name] = f"{written} ({place})"
             self._clips[name] = FileClip(path, self.prefix + composed(name))
-            if name in self._missing:
-                self._clips[name].missing = True
+            self._clips[name].missing = name in self._missing
         return self._clips[name]
 
     def _as_stored(self, name: str) -> Path:
-        """The file that Windows or macOS would open, which ignore letter case."""
+        """Find a file without regard to letter case, as Windows and macOS do."""
         path = self.root
         for part in name.split("/"):
             stored = self._listing(path).get(composed(part).casefold(), [])

@@ -1,4 +1,4 @@
-"""torchaudio's default `Resample`, at any pair of rates and on audio of any length."""
+"""Resamples as torchaudio's default `Resample` does, at any pair of rates and on audio of any length."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ def resample(samples: Tensor, source: int, target: int) -> Tensor:
 
 
 def resample_blocks(blocks: Iterable[Samples], source: int, target: int) -> Iterator[Samples]:
-    """Resample a stream in stretches that overlap, so that their joins leave no trace."""
+    """Resample a stream in stretches that overlap, so that the result equals resampling it whole."""
     down, up = _ratio(source, target)
     overlap = math.ceil(_reach(down, up) / down) * down  # Whole periods keep the filter's phase.
     held: list[Samples] = []
@@ -55,7 +55,7 @@ def _ratio(source: int, target: int) -> tuple[int, int]:
 
 
 def _reach(down: int, up: int) -> int:
-    """How many input samples on each side an output sample depends on."""
+    """Return how many input samples on each side an output sample depends on."""
     return math.ceil(ZERO_CROSSINGS * down / (ROLLOFF * min(down, up))) + 1
 
 
@@ -66,7 +66,7 @@ def _dense(down: int, up: int) -> Resample:
 
 @lru_cache(maxsize=8)
 def _band(down: int, up: int, device: torch.device) -> Tensor:
-    """The same Hann-windowed sinc, with only the weights near each of the `up` phases."""
+    """Return torchaudio's Hann-windowed sinc, with only the weights near each of the `up` phases."""
     reach, cutoff = _reach(down, up), ROLLOFF * min(down, up)
     phases = torch.arange(up)[:, None]
     inputs = phases * down // up + torch.arange(-reach, reach + 1)

@@ -1,4 +1,4 @@
-"""A clip as a model hears it: mono, at the model's rate, and cut at its limit."""
+"""Loads a clip as a model's input: mono, at the model's rate, and cut at its length limit."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,32 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.audio.clips import Clip, Samples
-from earmark.audio.decoding import (
-    CancellingError,
-    EmptyError,
-    NonFiniteError,
-    Source,
-    UndecodableError,
-    opened,
-)
+from earmark.audio.decoding import Source, opened
 from earmark.errors import EarmarkError
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-__all__ = [
-    "Audio",
-    "CancellingError",
-    "EmptyError",
-    "NonFiniteError",
-    "UndecodableError",
-    "load",
-    "resample",
-    "windows",
-]
-
 MAX_SECONDS = 3600
-"""The most that is held in memory at once. Above 48 kHz it shrinks in proportion."""
+"""The longest audio that is held in memory at once. Above 48 kHz it shrinks in proportion."""
 
 
 @dataclass(frozen=True)
@@ -45,24 +27,22 @@ class Audio:
 
 
 def load(clip: Clip, rate: int | None, seconds: float | None) -> Audio:
-    """The first `seconds` of a clip, or all of it. Without a `rate`, it keeps its own."""
+    """Decode the first `seconds` of a clip, or all of it. Without a `rate`, it keeps its own."""
     with opened(clip) as source:
         rate = rate or clip.via_rate or source.rate
         limit = MAX_SECONDS * min(1, 48_000 / rate)
-        if seconds is not None and seconds <= limit:
-            samples = np.concatenate(list(_blocks(clip, source, rate, seconds)))
-        else:
-            if source.stated_seconds > limit:
-                raise _too_long(clip, limit)
-            samples = np.concatenate(list(_blocks(clip, source, rate, limit)))
-            if len(samples) > limit * rate:
-                raise _too_long(clip, limit)
-    heard = samples if seconds is None else samples[: _length(seconds, rate)]
-    return Audio(_degraded(clip, heard, rate, 0), rate, cut=len(heard) < len(samples))
+        may_exceed = seconds is None or seconds > limit
+        if may_exceed and source.stated_seconds > limit:
+            raise _too_long(clip, limit)
+        samples = np.concatenate(list(_blocks(clip, source, rate, limit if may_exceed else seconds)))
+    if may_exceed and len(samples) > limit * rate:
+        raise _too_long(clip, limit)
+    kept = samples if seconds is None else samples[: _length(seconds, rate)]
+    return Audio(_degraded(clip, kept, rate, 0), rate, cut=len(kept) < len(samples))
 
 
 def windows(clip: Clip, rate: int | None, seconds: float) -> Iterator[Audio]:
-    """The whole clip, in stretches of `seconds` and a shorter last one, in bounded memory."""
+    """Yield the whole clip in windows of `seconds`, the last one shorter, in bounded memory."""
     with opened(clip) as source:
         rate = rate or clip.via_rate or source.rate
         for number, samples in enumerate(_regroup(_blocks(clip, source, rate, None), _length(seconds, rate))):

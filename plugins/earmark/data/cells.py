@@ -1,9 +1,10 @@
-"""What the cells of a table mean, whether they came as text from a spreadsheet or typed from JSON."""
+"""Reads the cells of a table alike, whether they came as text from a spreadsheet or typed from JSON."""
 
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from earmark.audio.clips import Clip
 from earmark.audio.folders import composed
 from earmark.data.tables import Label, Table
 from earmark.errors import MAX_NAMED, EarmarkError, some
@@ -14,46 +15,49 @@ TRUTHS = {
 }
 
 
-def text(cell: Any) -> str:
-    """Empty for a missing value. Data frames turn whole numbers into floats, and gaps into NaN."""
-    if isinstance(cell, str):
-        return composed(cell)
+def verbatim(cell: Any) -> str:
+    """Return a cell as text: "" for None or NaN, and "3" for 3.0, which is how data frames store them."""
+    if isinstance(cell, Clip):
+        return cell.name
     if cell is None or cell != cell:
         return ""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
+def text(cell: Any) -> str:
+    """Return a cell as `verbatim` does, in Unicode's composed form."""
+    return composed(cell if isinstance(cell, str) else verbatim(cell))
+
+
 def canonical(value: str) -> str:
-    """One spelling for `3` and `3.0`, and for the two ways in which Unicode writes "é"."""
-    return (
-        re.sub(r"\A(\s*-?[0-9]+)\.0*(\s*)\Z", r"\1\2", value)
-        if "." in value and value.isascii()
-        else composed(value)
-    )
+    """Return one spelling for `3` and `3.0`, and for the two ways in which Unicode writes "é"."""
+    if "." in value and value.isascii():
+        return re.sub(r"\A(\s*-?[0-9]+)\.0*(\s*)\Z", r"\1\2", value)
+    return composed(value)
 
 
 def unified(values: Sequence[str]) -> list[str]:
-    """The values in their canonical spelling if any is spelled in two ways, and else as they are."""
+    """Return the values in their canonical spelling if any is spelled in two ways, or else unchanged."""
     spelled = unified_forms(values)
     return [spelled[value] for value in values]
 
 
 def unified_forms(values: Iterable[str]) -> dict[str, str]:
-    """Each distinct value, with the spelling that `unified` gives it."""
+    """Map each distinct value to the spelling that `unified` gives it."""
     spelled = {value: canonical(value) for value in set(values)}
     mixed = len(set(spelled.values())) < len(spelled)
     return spelled if mixed else {value: value for value in spelled}
 
 
 def filled(table: Table, column: str) -> list[str]:
-    """A column in which each row needs one value."""
+    """Return a column as trimmed text. Raise if any row is empty or holds a list."""
     values = [value.strip() for value in single(table, column)]
     refuse_gaps(table, column, (row for row, value in enumerate(values) if not value))
     return values
 
 
 def single(table: Table, column: str) -> list[str]:
-    """The text of a column that may not hold lists."""
+    """Return a column as text. Raise if any row holds a list."""
     cells = table[column]
     if any(isinstance(cell, list | dict) for cell in cells):
         raise EarmarkError(f"{column!r} holds several values a row. For labels, use `type: multilabel`.")
@@ -69,14 +73,14 @@ def refuse_gaps(table: Table, column: str, rows: Iterable[int]) -> None:
 
 
 def typed(values: Iterable[str]) -> dict[str, Label]:
-    """Whole numbers as such if all the values are, so that 10 sorts after 9 in any kind of file."""
+    """Map each value to an integer if all are whole numbers, so that 10 sorts after 9, or else to itself."""
     distinct = set(values)
     numbers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value) for value in distinct)
     return {value: int(value) if numbers else value for value in distinct}
 
 
 def truths(table: Table, column: str) -> list[bool]:
-    """Whether each pair matches. Some datasets store the answer as a list of one, such as `[1]`."""
+    """Return whether each pair matches. Some datasets store the answer as a list of one, such as `[1]`."""
     alone = [cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for cell in table[column]]
     written = filled(table.with_column(table.find(column) or column, [*map(text, alone)]), column)
     values = [value.casefold().removeprefix("[").removesuffix("]") for value in written]

@@ -1,4 +1,4 @@
-"""Faults in data that would make a score meaningless, found before anything is encoded."""
+"""Finds faults in data that would make a score meaningless, before anything is encoded."""
 
 import re
 from collections import Counter
@@ -9,13 +9,10 @@ from decimal import Decimal
 from operator import methodcaller
 
 from earmark.audio.clips import Clip
-from earmark.data.hub.clips import ArrowClip
 from earmark.data.tables import Label
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError, some
 
 PEEK_BYTES = 1024
-
-"""How many rows or clips an error lists for one fault."""
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]\d\d)?")
 _NO_NUMBER = re.compile(r"nan|n/a|<na>|null|-?inf|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
@@ -23,7 +20,7 @@ _NO_NUMBER = re.compile(r"nan|n/a|<na>|null|-?inf|#(n/a|[a-z/0]+[!?])", re.IGNOR
 
 @dataclass
 class Findings:
-    """What loading has found so far. Checks record their faults here and go on, so one run names all."""
+    """Collects errors and notes while a task loads. Checks go on after a fault, so one run reports all."""
 
     strict: bool = True
     """False for a task that follows mteb, which scores data with faults."""
@@ -31,7 +28,7 @@ class Findings:
     """These stop the task."""
     notes: list[str] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
-    _broken_off: list[EarmarkError] = field(default_factory=list)
+    _caught: list[EarmarkError] = field(default_factory=list)
 
     def fault(self, what: str, cases: Iterable[object], fix: str) -> None:
         """Record a fault if there are any `cases` of it. It is an error if the task is `strict`."""
@@ -56,15 +53,15 @@ class Findings:
             raise
         except EarmarkError as error:
             self.errors.append(str(error))
-            self._broken_off.append(error)
+            self._caught.append(error)
 
     @contextmanager
     def stage(self) -> Iterator[None]:
-        """Go no further than this block if a `gathering` block inside it ended in an error."""
-        before = len(self._broken_off)
+        """Raise at the end of this block if a `gathering` block inside it recorded an error."""
+        before = len(self._caught)
         yield
-        if len(self._broken_off) > before:
-            raise self._broken_off[-1]
+        if len(self._caught) > before:
+            raise self._caught[-1]
 
     def refuse(self) -> None:
         if self.errors:
@@ -85,7 +82,7 @@ def spellings(labels: Iterable[Label], findings: Findings) -> None:
 
 
 def numerals(what: str, values: Iterable[str], findings: Findings) -> None:
-    """`03` beside `3`, and `0.5` beside `0.50`, may be one value or two. `NaN` among numbers is a gap."""
+    """Report numbers with two spellings, such as `03` and `3`, and gaps such as `NaN` among numbers."""
     distinct = {value.strip() for value in set(values)}
     numbers = set(filter(_NUMBER.fullmatch, distinct))
     if numbers and all(map(_NO_NUMBER.fullmatch, distinct - numbers)):
@@ -117,7 +114,7 @@ def class_sizes(counts: Counter[Label], least: int, of: str, findings: Findings)
 
 
 def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: Findings) -> None:
-    """Clips with the same content must be on the same side."""
+    """Report clips with the same content that are on different sides, such as train and test."""
     cases = []
     for rows in copies(clips):
         if others := [row for row in rows if sides[row] != sides[rows[0]]]:
@@ -129,9 +126,9 @@ def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: F
 
 
 def copies(clips: Sequence[Clip]) -> list[list[int]]:
-    """Rows with equal bytes. Each test costs more than the last, and sees only the clips still in doubt."""
+    """Group the rows whose clips have equal bytes. Cheap tests come first, so that few are read in full."""
     tests: list[Callable[[Clip], Hashable]] = [methodcaller("size"), _peek, Clip.digest]
-    if clips and isinstance(clips[0], ArrowClip):  # Their digests are kept on disk.
+    if clips and clips[0].has_stored_digest:
         tests = [Clip.digest]
     groups = [[row for row, clip in enumerate(clips) if not clip.missing]]
     for test in tests:
@@ -144,7 +141,7 @@ def copies(clips: Sequence[Clip]) -> list[list[int]]:
 
 
 def _peek(clip: Clip) -> int:
-    """The middle of a file, since clips often start and end in silence."""
+    """Hash the middle of a file, since clips often start and end in silence."""
     with clip.open() as file:
         file.seek(max(0, file.seek(0, 2) - PEEK_BYTES) // 2)
         return hash(file.read(PEEK_BYTES))

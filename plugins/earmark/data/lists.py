@@ -1,4 +1,4 @@
-"""Cells that hold several values: lists as Python, NumPy and JSON print them, or text with a separator."""
+"""Parses cells with several values: lists as Python, NumPy and JSON print them, or text with a separator."""
 
 import ast
 import re
@@ -23,7 +23,7 @@ _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 
 
 def lists(table: Table, column: str, separator: str | None) -> list[Sequence[Any] | None]:
-    """A column with several values a row. None for an empty cell, which an empty list is not."""
+    """Parse a column with several values a row. An empty cell gives None, and `[]` an empty list."""
     values = [printed(cell) if isinstance(cell, str) else cell for cell in table[column]]
     written = {row: cell.strip() for row, cell in enumerate(values) if isinstance(cell, str) and cell.strip()}
 
@@ -60,7 +60,7 @@ def lists(table: Table, column: str, separator: str | None) -> list[Sequence[Any
 
 
 def printed(cell: str) -> Any:
-    """The list that a cell is a printout of, or else the cell."""
+    """Parse a printed list, such as `[1, 2]` or `array([1, 2])`. Return any other cell unchanged."""
     text = cell.strip()
     if text == "set()":
         return []
@@ -77,7 +77,7 @@ def _value(text: str) -> Any:
 
 
 def _without_brackets(written: dict[int, str], separator: str | None) -> dict[int, str]:
-    """The insides of lists like `[dog, cat]`. Where no cell holds several values, `[noise]` is a label."""
+    """Strip the brackets of lists like `[dog, cat]`. If no cell has several values, `[noise]` is a label."""
     inner = {row: found[1] for row, cell in written.items() if (found := _BRACKETED.fullmatch(cell))}
     marks = [separator] if separator else [*SEPARATORS, " "]
     several = any(mark in cell for cell in inner.values() for mark in marks)

@@ -1,8 +1,4 @@
-"""A subsample of multilabel rows that keeps the share of every label and pair of labels.
-
-This is second-order iterative stratification (Sechidis et al. 2011; Szymański and Kajdanowicz 2017).
-Ties are broken as in mteb, so that the same rows are kept.
-"""
+"""Draws subsamples that keep the share of each label, and that hold the same rows as mteb's."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
@@ -17,8 +13,22 @@ SIDES = (0, 1)
 KEPT = 0
 
 
+def stratified_subsample(labels: Sequence[Label], n: int, seed: int) -> list[int]:
+    """Choose `n` rows with one label each. This uses `datasets`, since scikit-learn would draw other rows."""
+    from datasets import ClassLabel, Dataset, Features, Value
+
+    classes, numbers = np.unique(labels, return_inverse=True)
+    features = Features(row=Value("int64"), label=ClassLabel(num_classes=len(classes)))
+    rows = Dataset.from_dict({"row": np.arange(len(labels)), "label": numbers}, features)
+    return list(rows.train_test_split(test_size=n, seed=seed, stratify_by_column="label")["test"][:]["row"])
+
+
 def iterative_subsample(labels: Sequence[Iterable[Label]], n: int, seed: int) -> Rows:
-    """About `n` positions in `labels`, ascending; all of them when there are no more than `n`."""
+    """Choose about `n` multilabel rows, in ascending order, or all of them if there are no more than `n`.
+
+    This is second-order iterative stratification (Sechidis et al. 2011; Szymański and Kajdanowicz 2017),
+    which also keeps the share of each pair of labels. Ties are broken as in mteb.
+    """
     total = len(labels)
     if total <= n:
         return np.arange(total)
@@ -33,7 +43,7 @@ def iterative_subsample(labels: Sequence[Iterable[Label]], n: int, seed: int) ->
     room = [total * share for share in shares]
     sides = np.empty(total, dtype=int)
 
-    def deal(row: int, choices: list[int]) -> None:
+    def assign(row: int, choices: list[int]) -> None:
         sides[row] = side = choices[0] if len(choices) == 1 else rng.choice(choices)
         room[side] -= 1
         for key in keys[row]:
@@ -45,15 +55,15 @@ def iterative_subsample(labels: Sequence[Iterable[Label]], n: int, seed: int) ->
     while waiting:
         key = _next_key(waiting)
         for row in reversed(list(waiting[key])):
-            deal(row, [side for side in SIDES if quotas[key][side] == max(quotas[key])])
+            assign(row, [side for side in SIDES if quotas[key][side] == max(quotas[key])])
     for row in reversed(range(total)):
         if not keys[row]:
-            deal(row, [side for side in SIDES if room[side] > 0])
+            assign(row, [side for side in SIDES if room[side] > 0])
     return np.flatnonzero(sides == KEPT)
 
 
 def _next_key(waiting: dict[LabelPair, dict[int, None]]) -> LabelPair:
-    """The first key, unless it is a single label and some pair of labels has fewer rows left."""
+    """Return the first key, unless it is a single label and some pair of labels has fewer rows left."""
     first = next(iter(waiting))
     if first[0] != first[1]:
         return first

@@ -1,23 +1,32 @@
-"""What passes from reading, through the loading steps, to building the problems."""
+"""The tables that readers produce, loading steps change and task types consume."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from earmark.errors import EarmarkError, some, suggest
 
+K = TypeVar("K")
 Label = int | str
 
 DEFAULT = "default"
 """The name of a task's only subset."""
 LINE = "#line"
-"""A hidden column of local tables: where each row stands in its file."""
+"""A hidden column of local tables, which holds each row's file and line."""
 
 
 def loosely(name: str) -> str:
-    """What "File Name" and "file_name" have in common."""
+    """Normalise a column's name, so that "File Name" equals "file_name"."""
     return "_".join(unicodedata.normalize("NFKC", name).casefold().replace("-", " ").split())
+
+
+def positions(keys: Iterable[K]) -> dict[K, list[int]]:
+    """Return the positions at which each key occurs, with the keys in order of first appearance."""
+    found: dict[K, list[int]] = {}
+    for position, key in enumerate(keys):
+        found.setdefault(key, []).append(position)
+    return found
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ class Table:
         return [name for name in self.columns if name != LINE]
 
     def find(self, *names: str) -> str | None:
-        """The column that has the first of these names, whatever its letter case or spaces."""
+        """Return the column that matches the first of these names, ignoring letter case and spaces."""
         loose = {loosely(column): column for column in self.columns}
         found = (name if name in self.columns else loose.get(loosely(name)) for name in names)
         return next(filter(None, found), None)
@@ -54,21 +63,18 @@ class Table:
         return self.columns[found]
 
     def place(self, row: int) -> str:
-        """How messages point at a row."""
+        """Return a row's location, for messages."""
         return str(self.columns[LINE][row]) if LINE in self.columns else f"row {row + 1}"
 
     def take(self, rows: Iterable[int]) -> "Table":
-        """These rows, in this order."""
+        """Return a table of these rows, in this order."""
         rows = list(rows)
         taken = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
         return replace(self, columns=taken)
 
     def grouped(self, keys: Iterable[str]) -> dict[str, "Table"]:
-        """The rows of each key, given one key for each row."""
-        rows: dict[str, list[int]] = {}
-        for row, key in enumerate(keys):
-            rows.setdefault(key, []).append(row)
-        return {key: self.take(members) for key, members in rows.items()}
+        """Return a table for each distinct key, given one key for each row."""
+        return {key: self.take(rows) for key, rows in positions(keys).items()}
 
     def with_column(self, column: str, cells: list[Any]) -> "Table":
         """Add a column, or replace one along with its class names."""
@@ -77,7 +83,7 @@ class Table:
 
 
 def concatenate(tables: Sequence[Table]) -> Table:
-    """One table after another. A column that one of them lacks is empty there."""
+    """Join the tables' rows. A column that one of them lacks is empty in its rows."""
     columns: dict[str, list[Any]] = {}
     for name in {loosely(name): name for table in tables for name in table.columns}.values():
         columns[name] = []
@@ -91,7 +97,8 @@ class Collection:
     """One split of a retrieval, reranking or zero-shot task.
 
     `queries` and `corpus` have an `id` column of text, which may repeat, and `audio`, `text` or both.
-    A text is embedded as it stands here: titles and instructions are already joined to it.
+    Any other columns only describe the rows. A text is embedded as it stands here: titles and
+    instructions are already joined to it.
     """
 
     queries: Table

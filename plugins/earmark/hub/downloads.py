@@ -1,4 +1,4 @@
-"""Downloads from the Hugging Face Hub: their progress in bytes, and the room that they need on disk.
+"""Downloads from the Hugging Face Hub, with progress in bytes and a check for disk space.
 
 Progress is read from the files as they grow, since `datasets` and transformers 4 take no callback.
 """
@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from earmark.errors import EarmarkError, WriteError
+from earmark.hub.folders import RepositoryType, hub_folder
 
 T = TypeVar("T")
-RepositoryType = Literal["dataset", "model"]
 Display = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
-"""Takes what is being downloaded, and gives a function that takes the bytes done and their total."""
+"""Opens a progress display with this title. It yields a function that takes the bytes done and the total."""
 
 POLL_SECONDS = 0.5
-SPARE = 1.1
+SPACE_MARGIN = 1.1
 
 displays: list[Display] = []
 """The last of these shows the downloads. Without one, nothing is measured."""
@@ -29,7 +29,7 @@ displays: list[Display] = []
 class RemoteFile(NamedTuple):
     size: int
     blob: str
-    """Its name in the Hub's cache."""
+    """The file's name in the cache of huggingface_hub."""
 
 
 def fetch(kind: RepositoryType, name: str, revision: str | None, call: Callable[[], T]) -> T:
@@ -53,20 +53,16 @@ def remote_files(kind: RepositoryType, name: str, revision: str | None) -> dict[
     }
 
 
-def hub_folder(kind: RepositoryType, name: str) -> Path:
-    """Where the Hub's cache keeps a repository."""
-    from huggingface_hub import constants
-
-    return Path(constants.HF_HUB_CACHE, f"{kind}s--{name.replace('/', '--')}")
-
-
 def in_hub_cache(
     kind: RepositoryType,
     name: str,
     files: Callable[[], dict[str, RemoteFile]],
     wanted: list[str] | None = None,
 ) -> Callable[[], tuple[int, int]]:
-    """A measure of the `wanted` files, or else of those that start to arrive and their fellow shards."""
+    """Return a function that gives the bytes downloaded into the Hub's cache, and the total to expect.
+
+    It counts the `wanted` files, or else each file that starts to arrive, with its other shards.
+    """
     blobs = hub_folder(kind, name) / "blobs"
     before = _sizes(blobs)
 
@@ -132,18 +128,18 @@ def showing(what: str, measure: Callable[[], tuple[int, int]]) -> Iterator[None]
 
 def require_space(what: str, size: int, folder: Path, fix: str) -> None:
     """Refuse a download that would leave the disk of `folder` full."""
-    free = shutil.disk_usage(
-        next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    ).free
-    if free < size * SPARE:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    free = shutil.disk_usage(existing).free
+    if free < size * SPACE_MARGIN:
         raise WriteError(
-            f"{what} needs {in_units(size * SPARE)} in {folder}, where {in_units(free)} is free. "
+            f"{what} needs {in_units(size * SPACE_MARGIN)} in {folder}, where {in_units(free)} is free. "
             f"Make room, or {fix}."
         )
 
 
-def download_once(name: str, commit: str, path: str, scratch: Path) -> Path:
-    """A dataset's file that is about to be converted: the Hub's cached copy, or a new one in `scratch`."""
+@contextmanager
+def temporary(name: str, commit: str, path: str, scratch: Path) -> Iterator[Path]:
+    """Download a dataset's file into `scratch` and delete it after the block, unless it is cached already."""
     from huggingface_hub import errors, hf_hub_download
 
     from earmark.hub.errors import patiently
@@ -156,7 +152,10 @@ def download_once(name: str, commit: str, path: str, scratch: Path) -> Path:
                 raise
             raise EarmarkError(f"{name} has no file {path!r}. Check the task's `data:`.") from None
 
-    return cached(name, commit, path) or Path(patiently("dataset", name, commit, download))
+    try:
+        yield cached(name, commit, path) or Path(patiently("dataset", name, commit, download))
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def cached(name: str, commit: str, path: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""Failures of the Hugging Face Hub, for datasets and checkpoints alike, as messages that name the fix."""
+"""Waits out the Hugging Face Hub's rate limits, and turns its errors into messages that name the fix."""
 
 import logging
 import re
@@ -10,18 +10,18 @@ from typing import TypeVar
 from huggingface_hub import HfApi, constants, errors
 
 from earmark.errors import EarmarkError, UnreachableError
-from earmark.hub.downloads import RepositoryType
+from earmark.hub.folders import RepositoryType
 
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 60
-"""How long a Hub that gave no answer is left alone, so that a whole run waits for one timeout."""
+"""After a timeout, requests fail at once for this long, so that a run waits for only one timeout."""
 
 MAX_WAITS = 5
 MAX_WAIT_SECONDS = 330
 """The Hub counts requests in windows of five minutes."""
 FIRST_WAIT_SECONDS = 10
-"""For a 429 that does not say how long to wait. It doubles with each try."""
+"""The wait after a 429 that does not state one. It doubles with each try."""
 WAITING = (
     "The Hugging Face Hub has limited our requests. Waiting %s s. With HF_TOKEN set, the limit is higher."
 )
@@ -32,7 +32,7 @@ _limited_since: dict[str, float] = {}
 
 
 class _ClientWaits(logging.Handler):
-    """Passes on the waits that huggingface_hub makes by itself, from version 1.2."""
+    """Logs our warning when huggingface_hub waits out a rate limit itself, as it does from version 1.2."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if wait := re.match(r"Rate limited\. Waiting (\d+)", record.getMessage()):
@@ -50,7 +50,7 @@ def current_commit(kind: RepositoryType, name: str, revision: str | None) -> str
 
 
 def ask_commit(kind: RepositoryType, name: str, revision: str | None) -> str:
-    """One request, whose errors are the client's own."""
+    """Ask for the commit of `revision` in one request, without retrying or explaining errors."""
     if constants.HF_HUB_OFFLINE:  # Before version 1, the client reads this only for a new session.
         raise errors.OfflineModeIsEnabled
     timeout = constants.HF_HUB_ETAG_TIMEOUT
@@ -58,7 +58,7 @@ def ask_commit(kind: RepositoryType, name: str, revision: str | None) -> str:
 
 
 def patiently(kind: RepositoryType, name: str, revision: str | None, call: Callable[[], T]) -> T:
-    """Run `call`, again after each wait that a rate limit asks for, with its errors `explained`."""
+    """Run `call`, and retry it after each rate limit. Its errors are replaced as in `explained`."""
     waits = 0
     with explained(kind, name, revision):
         while True:
@@ -83,7 +83,7 @@ def patiently(kind: RepositoryType, name: str, revision: str | None, call: Calla
 
 
 def _rate_limit(error: BaseException | None) -> Mapping[str, str] | None:
-    """The headers of the 429 behind an error, if there is one."""
+    """Return the headers of the HTTP 429 that caused an error, if one did."""
     while error is not None:
         response = getattr(error, "response", None)
         if response is not None and getattr(response, "status_code", None) == 429:
@@ -94,7 +94,7 @@ def _rate_limit(error: BaseException | None) -> Mapping[str, str] | None:
 
 
 def _asked_seconds(headers: Mapping[str, str]) -> int | None:
-    """From `RateLimit: "api";r=0;t=55` or `Retry-After: 55`, with a second more since both are rounded."""
+    """Read the wait from `RateLimit: "api";r=0;t=55` or `Retry-After: 55`. Both are rounded, so add 1 s."""
     spent = re.search(r"\br\s*=\s*0\s*;\s*t\s*=\s*(\d+)", headers.get("RateLimit", ""))
     asked = spent or re.fullmatch(r"(\d+)", headers.get("Retry-After", ""))
     return int(asked[1]) + 1 if asked else None
@@ -125,9 +125,8 @@ def _explain(error: BaseException, subject: str, revision: str | None) -> Earmar
             return UnreachableError(
                 "HF_HUB_OFFLINE is set, and the cache lacks what this run needs. Run it once without."
             )
-        case _ if "GatedRepoError" in kinds or "is a gated dataset" in str(
-            error
-        ):  # `datasets` hides the cause.
+        # `datasets` drops the cause of its error, so its message is matched too.
+        case _ if "GatedRepoError" in kinds or "is a gated dataset" in str(error):
             return UnreachableError(f"The {subject} is gated. Ask for access on its Hub page, then {login}.")
         case errors.RepositoryNotFoundError():
             return UnreachableError(

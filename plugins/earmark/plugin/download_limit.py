@@ -1,13 +1,11 @@
 """Stops a run that would download far more than its user is likely to expect."""
 
-import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError, MissingExtraError
-from earmark.hub.downloads import RepositoryType, hub_folder
+from earmark.hub.folders import RepositoryType, converted_folder, hub_folder
 from earmark.report.text import terminal_table, terminal_width
 from earmark.specs.case import Case
 from earmark.specs.model import EncoderSpec, ModelSpec
@@ -28,7 +26,7 @@ class Download(NamedTuple):
 
 
 def refuse_large_download(cases: Iterable[tuple[Case, tuple[str, ...]]]) -> None:
-    """Each case comes with the subsets that it is limited to, if any."""
+    """Raise if the cases would download more than `LIMIT_GB`. Each comes with its chosen subsets, if any."""
     wanted = {(it.kind, it.repository): it for it in sorted(_downloads(cases), key=lambda it: it.gigabytes)}
     if sum(it.gigabytes for it in wanted.values()) <= LIMIT_GB:
         return
@@ -75,12 +73,9 @@ def _can_run(model: ModelSpec) -> bool:
 
 
 def _is_downloaded(download: Download) -> bool:
-    """Whether Hugging Face's cache holds a fair part of the expected size, which is only an estimate."""
-    from huggingface_hub import constants
-
+    """Whether Hugging Face's cache holds a tenth of the expected size, which is only an estimate."""
     folders = [hub_folder(download.kind, download.repository) / "snapshots"]
     if download.kind == "dataset":
-        converted = Path(os.environ.get("HF_DATASETS_CACHE") or Path(constants.HF_HOME, "datasets"))
-        folders.append(converted / "earmark" / download.repository.replace("/", "--"))
+        folders.append(converted_folder(download.repository))
     size = sum(file.stat().st_size for folder in folders for file in folder.rglob("*") if file.is_file())
     return size >= download.gigabytes * 1e9 / 10

@@ -37,7 +37,7 @@ class Condition(Record):
     source: str = "white"
     """A colour of noise, `synthetic`, a codec, or `files`."""
     path: Path | None = Field(None, exclude=True)
-    """Where those files are. Only their content counts."""
+    """The file or folder of noises or responses. Only its content enters digests."""
 
 
 class Levels(Record):

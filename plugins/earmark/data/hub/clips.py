@@ -1,4 +1,4 @@
-"""Clips that stay in memory-mapped Arrow files, and what is remembered about each file."""
+"""Clips that stay in memory-mapped Arrow files, with their digests and lengths cached beside them."""
 
 import copy
 import io
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from earmark.audio.clips import Clip
+from earmark.audio.samples import wav_bytes
 from earmark.errors import EarmarkError
 from earmark.files import digest_bytes, write_atomically
 
@@ -20,7 +21,7 @@ T = TypeVar("T")
 
 
 def remembered(file: Path, compute: Callable[[], T]) -> T:
-    """What `compute` gave when it last ran. A damaged note, or a cache that is read-only, only costs time."""
+    """Return `compute()`, cached in a JSON file. If the file is damaged or read-only, compute it again."""
     with suppress(OSError, ValueError):
         known: T = json.loads(file.read_bytes())
         return known
@@ -30,17 +31,13 @@ def remembered(file: Path, compute: Callable[[], T]) -> T:
     return value
 
 
-def wav_bytes(samples: ArrayLike, rate: int) -> bytes:
-    """A float WAV file of `samples`, which has one row for each channel if it has rows."""
-    from scipy.io import wavfile
-
-    file = io.BytesIO()
-    wavfile.write(file, rate, np.asarray(samples, np.float32).T)
-    return file.getvalue()
+def array_as_wav(samples: ArrayLike, rate: int) -> bytes:
+    """Return a float WAV file of samples as `datasets` stores them, with one row for each channel."""
+    return wav_bytes(np.asarray(samples, np.float32).T, rate)
 
 
 class AudioColumn:
-    """One column of one Arrow file. Its facts are worked out for all rows at once, and kept on disk."""
+    """An audio column of one Arrow file. `recall` measures all its rows at once, and caches the values."""
 
     def __init__(self, cells: Any, notes: Path, read_file: Callable[[str], bytes]) -> None:
         self._cells = cells
@@ -54,7 +51,7 @@ class AudioColumn:
         if not isinstance(cell, Mapping):  # A plain binary column.
             return bytes(cell.as_py() or b"")
         if "array" in cell:
-            return wav_bytes(cell["array"].as_py(), cell["sampling_rate"].as_py())
+            return array_as_wav(cell["array"].as_py(), cell["sampling_rate"].as_py())
         content: bytes | None = cell["bytes"].as_py()
         if content is None and "path" in cell and (path := cell["path"].as_py()):
             return self._read_file(path)
@@ -72,6 +69,8 @@ class AudioColumn:
 
 
 class ArrowClip(Clip):
+    has_stored_digest = True
+
     def __init__(self, column: AudioColumn, row: int, name: str, via_rate: int | None) -> None:
         self._column = column
         self._row = row
@@ -82,8 +81,6 @@ class ArrowClip(Clip):
         return io.BytesIO(self._column.content(self._row))
 
     def recall(self, fact: str, measure: Callable[[Clip], T]) -> T:
-        """`measure(self)`, which runs once in the life of the Arrow file."""
-
         def of_row(row: int) -> T:
             other = copy.copy(self)
             other._row, other._digests = row, ()

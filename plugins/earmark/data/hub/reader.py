@@ -11,11 +11,11 @@ from earmark.specs.task import EmbeddingSpec
 
 
 def read(task: EmbeddingSpec, only: Sequence[str] = ()) -> Subsets:
-    """The task's data as the Hub has it, before the loading steps."""
+    """Return the task's data as the Hub has it, before the loading steps."""
     assert task.data.hub is not None
     repository = Repository(task.data.hub, task.data.revision)
     subsets: list[str | None] = [None]
-    if task.subsets and not task.columns.subset and not any(step.partition for step in task.steps):
+    if task.subsets and not task.columns.subset and not any(step.makes_subsets for step in task.steps):
         subsets = [name for name in task.subsets if not only or name in only]
     reader = _read_collections if task.data.layout == "configs" else _read_tables
     return {subset or DEFAULT: reader(repository, task, subset) for subset in subsets}
@@ -23,8 +23,8 @@ def read(task: EmbeddingSpec, only: Sequence[str] = ()) -> Subsets:
 
 def _read_tables(repository: Repository, task: EmbeddingSpec, subset: str | None) -> Splits:
     config = subset or task.data.config
-    pairs = next((step.pairs for step in task.steps if step.pairs), None)
-    sides = [side.config or config for side in (pairs.queries, pairs.corpus)] if pairs else [config]
+    named = next(filter(None, (step.hub_configs() for step in task.steps)), [None])
+    sides = [side or config for side in named]
     splits: Splits = {}
     for split in _needed_splits(task, repository, sides[0]):
         tables = [_read_split(repository, side, split) for side in dict.fromkeys(sides)]
@@ -33,11 +33,10 @@ def _read_tables(repository: Repository, task: EmbeddingSpec, subset: str | None
 
 
 def _needed_splits(task: EmbeddingSpec, repository: Repository, config: str | None) -> list[str]:
-    """The stored splits that end up, once steps have renamed them, as the scored and the training ones."""
+    """Return the stored names of the splits to score and to train on, which steps may rename."""
     stored = {split: split for split in repository.splits(config)}
-    for rename in (step.rename for step in task.steps):
-        if rename and rename.column is None and rename.split in stored:
-            stored[rename.to] = stored.pop(rename.split)
+    for step in task.steps:
+        stored |= {new: stored.pop(old) for old, new in step.renamed_splits().items() if old in stored}
     if task.columns.split:
         return list(stored.values())
     wanted = list(task.splits or (stored if len(stored) == 1 else ["test"]))
@@ -50,7 +49,7 @@ def _needed_splits(task: EmbeddingSpec, repository: Repository, config: str | No
 
 
 def _read_split(repository: Repository, config: str | None, split: str) -> Table:
-    """A config with a single split serves for any, whatever it is called."""
+    """Read a split. If the config has only one, read that one, whatever its name."""
     stored = repository.splits(config)
     if split not in stored and len(stored) != 1:
         raise _no_split(repository, config, split, stored)

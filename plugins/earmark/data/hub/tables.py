@@ -1,4 +1,4 @@
-"""Arrow files as tables. Labels and texts are read; audio stays where it is."""
+"""Reads Arrow files into tables. Labels and texts are loaded, and audio stays in the files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +8,9 @@ import datasets
 import pyarrow as pa
 
 from earmark.data.hub.clips import ArrowClip, AudioColumn
+from earmark.data.hub.conversion import memory_mapped
 from earmark.data.hub.files import Repository
 from earmark.data.tables import Table
-from earmark.errors import EarmarkError
 from earmark.files import digest_json
 
 
@@ -18,7 +18,7 @@ def read_table(repository: Repository, config: str | None, split: str) -> Table:
     columns: dict[str, list[Any]] = {}
     class_names = {}
     for file in repository.arrow_files(config, split):
-        shard = _mapped(file)
+        shard = memory_mapped(file)
         for name, feature in datasets.Features.from_arrow_schema(shard.schema).items():
             cells = shard[name]
             if _is_audio(cells.type):
@@ -38,13 +38,6 @@ def read_table(repository: Repository, config: str | None, split: str) -> Table:
     return Table(columns, class_names)
 
 
-def _mapped(file: Path) -> pa.Table:
-    try:
-        return pa.ipc.open_stream(pa.memory_map(str(file))).read_all()
-    except (OSError, pa.ArrowInvalid) as error:
-        raise EarmarkError(f"Cannot read {file}. Delete its folder to fetch it again.") from error
-
-
 def _is_audio(kind: pa.DataType) -> bool:
     fields = {field.name for field in kind} if pa.types.is_struct(kind) else set()
     return _is_binary(kind) or "bytes" in fields or fields >= {"array", "sampling_rate"}
@@ -62,7 +55,7 @@ def _is_wrapped(cells: pa.ChunkedArray) -> bool:
 
 
 def _is_plain(kind: pa.DataType) -> bool:
-    """False for what no step can use and may be huge: bytes, records and arrays of floats."""
+    """Whether to load a column. Bytes, records and arrays of floats may be huge, and no step uses them."""
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         item = kind.value_type
         return not (pa.types.is_floating(item) or pa.types.is_nested(item)) and _is_plain(item)
@@ -70,7 +63,7 @@ def _is_plain(kind: pa.DataType) -> bool:
 
 
 def _paths(cells: pa.ChunkedArray) -> Iterator[str | None]:
-    """Each row's stored file name: "" where it has none, and None where the row has no audio."""
+    """Yield each row's stored file name: "" if it has none, and None if the row has no audio."""
     for chunk in cells.chunks:
         named = pa.types.is_struct(chunk.type) and "path" in chunk.type.names
         paths = chunk.field("path").to_pylist() if named else [None] * len(chunk)

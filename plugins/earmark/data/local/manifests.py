@@ -1,4 +1,4 @@
-"""A CSV, TSV, JSONL or Parquet file as a table. Text stays text: `NA`, `no` and `007` are labels."""
+"""Reads a CSV, TSV, JSONL or Parquet manifest. Text stays text: `NA`, `no` and `007` are labels."""
 
 import csv
 import io
@@ -17,8 +17,8 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # Lines.
 
 
-def read(path: Path, name: str, landmarks: Sequence[str]) -> Table:
-    """`name` is for messages. The header is the first row that holds one of the `landmarks`."""
+def read(path: Path, name: str, known_columns: Sequence[str]) -> Table:
+    """Read a manifest, which messages call `name`. The first row with a known column is the header."""
     suffix = path.suffix.lower()
     try:
         if suffix == ".parquet":
@@ -26,7 +26,7 @@ def read(path: Path, name: str, landmarks: Sequence[str]) -> Table:
         elif suffix in (".jsonl", ".ndjson"):
             table = _jsonl(path.read_text("utf-8-sig"), name)
         elif suffix in (".csv", ".tsv", ".txt"):
-            table = _delimited(path.read_text("utf-8-sig"), name, landmarks)
+            table = _delimited(path.read_text("utf-8-sig"), name, known_columns)
         else:
             raise EarmarkError(f"{name} is not a manifest. Save it as one of: {', '.join(SUFFIXES)}.")
     except UnicodeDecodeError:
@@ -38,9 +38,9 @@ def read(path: Path, name: str, landmarks: Sequence[str]) -> Table:
     return table
 
 
-def _delimited(text: str, name: str, landmarks: Sequence[str]) -> Table:
+def _delimited(text: str, name: str, known_columns: Sequence[str]) -> Table:
     lines = list(io.StringIO(text))
-    delimiter, skipped = _find_header(lines[:HEADER_WITHIN], landmarks, name)
+    delimiter, skipped = _find_header(lines[:HEADER_WITHIN], known_columns, name)
     header: list[str] = []
     rows, places, faults = [], [], []
     for line, row in _records(lines, skipped, delimiter):
@@ -66,7 +66,7 @@ def _delimited(text: str, name: str, landmarks: Sequence[str]) -> Table:
 
 
 def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row's line number with its cells, or with its fault. A stray quote costs no other row.
+    """Yield each row's line number with its cells or its fault. A stray quote spoils only its own row.
 
     Some programs quote the cells of a TSV file and others write quotes as they are, so both are read.
     """
@@ -78,7 +78,7 @@ def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int
         try:
             for row in reader:
                 end = first + reader.line_num
-                if (end > start + 1 or len(row) < width) and _swallows(
+                if (end > start + 1 or len(row) < width) and _has_stray_quote(
                     row, lines[start:end], delimiter, width
                 ):
                     raise csv.Error("a quote that opens here takes in other cells")
@@ -90,7 +90,7 @@ def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int
             start += 1
 
 
-def _swallows(row: list[str], lines: list[str], delimiter: str, width: int) -> bool:
+def _has_stray_quote(row: list[str], lines: list[str], delimiter: str, width: int) -> bool:
     """Whether a quoted cell in `row`, which was read from `lines`, holds what are really other cells."""
     if delimiter == "\t":
         if len(lines) > 1:
@@ -102,9 +102,9 @@ def _swallows(row: list[str], lines: list[str], delimiter: str, width: int) -> b
     return sum(line.count(delimiter) >= width - 1 for line in with_audio) > 1
 
 
-def _find_header(lines: list[str], landmarks: Sequence[str], name: str) -> tuple[str, int]:
-    """The delimiter, and how many lines of titles stand above the header."""
-    wanted = set(map(loosely, landmarks))
+def _find_header(lines: list[str], known_columns: Sequence[str], name: str) -> tuple[str, int]:
+    """Return the delimiter, and the number of title lines above the header."""
+    wanted = set(map(loosely, known_columns))
     readings = [
         (delimiter, number, [cell.strip() for cell in cells if cell.strip()])
         for number, line in enumerate(lines)

@@ -1,4 +1,4 @@
-"""Data on this machine as tables by split: a manifest, an audiofolder, or folders of classes."""
+"""Reads local data into one table a split, from manifests or from a folder for each class."""
 
 import re
 from pathlib import Path, PureWindowsPath
@@ -39,7 +39,7 @@ def read(task: EmbeddingSpec, findings: Findings) -> Subsets:
 
 
 def find_manifests(path: Path) -> list[tuple[str, Path, str | None]]:
-    """The name of each manifest that describes `path`, its file, and the split that its place gives it."""
+    """Return the name and file of each manifest at `path`, with the split that its name or folder gives."""
     if not path.is_dir():
         return [(path.name, path, None)]
     if own := _metadata(path):
@@ -84,7 +84,7 @@ def _metadata(folder: Path) -> Path | None:
 
 
 def class_folders(folder: Path, findings: Findings) -> Table:
-    """`dog/1.wav`, or `train/dog/1.wav`."""
+    """Build a table from files that are laid out as `dog/1.wav` or `train/dog/1.wav`."""
     every = all_files(folder)
     files = [*filter(is_audio, every)]
     if not files:
@@ -108,7 +108,7 @@ def class_folders(folder: Path, findings: Findings) -> Table:
 
 
 def _folder_splits(names: list[str]) -> list[str] | None:
-    """Each clip's split, if every one of them lies in a folder that is named for one."""
+    """Return each clip's split, if every clip is in a folder that is named for a split."""
     if all(name.partition("/")[0].casefold() in roles.SPLITS for name in names):
         return [roles.split_name(name.partition("/")[0]) for name in names]
     return None
@@ -158,9 +158,9 @@ def _with_clips(task: EmbeddingSpec, table: Table, file: Path, name: str, findin
 
 
 def _audio_columns(task: EmbeddingSpec, table: Table) -> list[str]:
-    """Those that play a role, and those that a step takes for audio."""
-    sides = [side for step in task.steps if step.pairs for side in (step.pairs.queries, step.pairs.corpus)]
-    names = [side.audio for side in sides] or [roles.required(task.columns, table, "audio")]
+    """Return the columns whose cells name clips: those with an audio role, and those that a step needs."""
+    names: list[str | None] = [name for step in task.steps for name in step.audio_columns()]
+    if not any(step.makes_collection for step in task.steps):
+        names.insert(0, roles.required(task.columns, table, "audio"))
     names += [roles.optional(task.columns, table, role) for role in task.clip_roles]
-    names += [step.resample.column for step in task.steps if step.resample]
     return [*dict.fromkeys(column for name in names if name and (column := table.find(name)))]

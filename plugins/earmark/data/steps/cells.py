@@ -1,27 +1,22 @@
-"""How steps see cells. They compare them as text, so that a CSV's "1" is a Parquet file's 1."""
+"""Helpers that steps share. Steps compare cells as text, so that a CSV's "1" equals a Parquet file's 1."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from earmark.audio.clips import Clip
-from earmark.data.cells import canonical, unified
+from earmark.data.cells import canonical, unified, verbatim
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
 
 
 def as_text(cell: Any) -> str:
-    match cell:
-        case None:
-            return ""
-        case Clip():
-            return cell.name
-        case bool():
-            return str(cell).lower()
-        case float() if cell != cell:  # A data frame's gap.
-            return ""
-        case float() if cell.is_integer():
-            return str(int(cell))
-    return str(cell)
+    """Return a cell's text, with `true` and `false` in lower case as in YAML."""
+    return str(cell).lower() if isinstance(cell, bool) else verbatim(cell)
+
+
+def keys_of(cells: Iterable[Any]) -> list[str]:
+    """Return each cell's text, with one spelling for each value, to group rows by."""
+    return unified([*map(as_text, cells)])
 
 
 def class_names(table: Table, column: str) -> list[str]:
@@ -34,7 +29,7 @@ def write(table: Table, column: str, cells: list[Any]) -> Table:
 
 
 def spellings(cell: Any, names: list[str]) -> list[str]:
-    """The texts that stand for a cell in a task's file: itself and, for a class number, its name."""
+    """Return the texts that match a cell in YAML: its own and, for a class number, the class name."""
     text = as_text(cell)
     if isinstance(cell, int) and 0 <= cell < len(names):
         return [text, names[cell], canonical(names[cell])]
@@ -45,19 +40,6 @@ def spellings(cell: Any, names: list[str]) -> list[str]:
 
 def items(cell: Any) -> list[Any]:
     return list(cell) if isinstance(cell, list | tuple) else [cell]
-
-
-def groups(keys: Iterable[str]) -> dict[str, list[int]]:
-    """The rows of each key, in order of first appearance."""
-    rows: dict[str, list[int]] = {}
-    for row, key in enumerate(keys):
-        rows.setdefault(key, []).append(row)
-    return rows
-
-
-def groups_of(cells: Iterable[Any]) -> dict[str, list[int]]:
-    """The rows of each value, however it is spelled."""
-    return groups(unified([*map(as_text, cells)]))
 
 
 def clips(table: Table, column: str) -> list[Clip | None]:

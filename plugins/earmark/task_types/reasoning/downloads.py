@@ -1,10 +1,11 @@
-"""Pinned questions from the web, and audio from an archive on the Hub. Each is fetched once."""
+"""Downloads pinned questions from the web, and their audio from an archive on the Hub, once each."""
 
 import hashlib
 import shutil
 import tarfile
 import tempfile
 import zlib
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from earmark.audio.clips import Clip
 from earmark.errors import EarmarkError, UnreachableError, WriteError
 from earmark.files import digest_json, write_atomically
 from earmark.hub import downloads
+from earmark.hub.folders import RepositoryType
 from earmark.task_types.reasoning.rows import MAX_BYTES
 
 MAX_UNPACKED_BYTES = 50 << 30
@@ -21,7 +23,7 @@ MAX_MEMBERS = 1_000_000
 
 
 def download(url: str, sha256: str, cache: Path, otherwise: str) -> Path:
-    """`otherwise` says how to do without the download."""
+    """Return the cached copy of `url`, downloading it if need be. `otherwise` is advice for any error."""
     file = cache / "reasoning" / "questions" / sha256 / PurePosixPath(url).name
     if file.exists() and hashlib.sha256(file.read_bytes()).hexdigest() == sha256:
         return file
@@ -44,13 +46,15 @@ def download(url: str, sha256: str, cache: Path, otherwise: str) -> Path:
 
 
 class Archive:
+    """A tar file of audio in a Hub dataset, at a fixed commit."""
+
     def __init__(self, dataset: str, commit: str, name: str, cache: Path) -> None:
         self.dataset, self.commit, self.name = dataset, commit, name
         self.digest = digest_json([dataset, commit, name])
         self._folder = cache / "reasoning" / "audio" / self.digest
 
     def folder(self) -> Path:
-        """The unpacked archive. It is there whole or not at all."""
+        """Return the folder of the unpacked archive, which exists only once it is complete."""
         if not self._folder.exists():
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._folder.with_suffix(".lock")):
@@ -66,25 +70,25 @@ class Archive:
             self._require_space(held.stat().st_size)
             unpack(held, self._folder)
             return
-        where: tuple[downloads.RepositoryType, str, str] = ("dataset", self.dataset, self.commit)
-        current_commit(*where)
-        files = patiently(*where, lambda: downloads.remote_files(*where))
+        source: tuple[RepositoryType, str, str] = ("dataset", self.dataset, self.commit)
+        current_commit(*source)  # This fails quickly if the Hub is unreachable.
+        files = patiently(*source, lambda: downloads.remote_files(*source))
         size = files[self.name].size if self.name in files else 0
         self._require_space(2 * size)
         scratch = self._folder.parent.with_name("tmp") / self.digest[:8]
-        try:
+        with ExitStack() as cleanup:
             with downloads.showing(self.name, lambda: (downloads.bytes_in(scratch), size)):
-                file = downloads.download_once(self.dataset, self.commit, self.name, scratch)
+                file = cleanup.enter_context(
+                    downloads.temporary(self.dataset, self.commit, self.name, scratch)
+                )
             unpack(file, self._folder)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
 
     def _require_space(self, size: int) -> None:
         downloads.require_space(self.name, size, self._folder.parent, "set EARMARK_CACHE to a larger disk")
 
 
 class ArchiveClip(Clip):
-    """The commit fixes its content, so counting requests or finding cached replies downloads nothing."""
+    """A clip in an archive. Its digest comes from the commit, so finding cached replies needs no download."""
 
     strict = False
 
@@ -102,7 +106,7 @@ class ArchiveClip(Clip):
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Writes plain files only, and only below `folder`."""
+    """Unpack a tar file into `folder`. Links, and paths that lead outside it, are refused."""
     try:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, tarfile.open(archive, "r|*") as tar:
             root, size = Path(scratch, "audio"), 0
