@@ -10,18 +10,23 @@ import sys
 import venv
 from pathlib import Path
 
+import jsonschema
+import pandas as pd
 import pytest
+import yaml
 
-from tests.support.workshop import write, write_clips
+from earmark import load_results
+from tests.support import pages
+from tests.support.workshop import PITCHES, write, write_clips
 
 ROOT = Path(__file__).parents[2]
 
 
-def install(folder, source):
-    """A new environment with earmark from `source`. It borrows this one's other packages."""
+def install(folder, *sources):
+    """A new environment with earmark from `sources`. It borrows this one's other packages."""
     venv.create(folder, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
-    subprocess.run([*pip, "install", "-q", "--no-deps", "--no-compile", source], check=True)
+    subprocess.run([*pip, "install", "-q", "--no-deps", "--no-compile", *sources], check=True)
     write(next(folder.glob("lib/*/site-packages")) / "borrowed.pth", "\n".join(site.getsitepackages()))
     write(folder / "bin/pytest", f'#!/bin/sh\nexec "{folder}/bin/python" -P -m pytest "$@"').chmod(0o755)
 
@@ -95,3 +100,51 @@ def test_the_quick_suite_runs_in_an_empty_folder_from_a_wheel_and_from_git(wheel
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_the_workflow_passes_actionlint():
     assert subprocess.run(["actionlint", ROOT / "examples/github-actions.yml"]).returncode == 0
+
+
+def test_another_package_adds_a_type_an_adapter_and_a_step(wheel, tmp_path):
+    package, home = tmp_path / "package", tmp_path / "project"
+    pages.write_files("extending.md", package)
+    (package / "earmark_neighbours/__init__.py").touch()
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=package, check=True)
+    shell = install(tmp_path / "env", wheel, *package.glob("dist/*.whl"))
+    for folder in ("tasks", "models"):
+        shutil.copytree(package / folder, home / folder)
+    write_clips(home / "clips")
+    rows = [f"{label}/{n}.wav,{label.upper() if n % 2 else label}" for label in PITCHES for n in range(10)]
+    write(home / "clips/metadata.csv", "\n".join(["file_name,label", *rows]))
+    write(
+        home / "tasks/Tones.yaml",
+        "type: clustering\ndata: {path: ../clips}\nsteps: [lower_case: {column: label}]",
+    )
+
+    def run(command, status=0):
+        done = shell(command, home)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    recorded = run("pytest tasks -k 'spectrum or random' --earmark-record")
+    assert "4 passed" in recorded and re.search(r"(?s)Clus +Near.*1 +spectrum +2\.0 ", recorded), recorded
+    assert "Neighbours" in run("earmark report --markdown - --html report.html")
+    assert "Nearby" in (home / "report.html").read_text()
+    table = pd.read_parquet(home / "results/latest/spectrum/Nearby.parquet")
+    assert table.label.equals(table.predicted) and set(table.label) == set(PITCHES)
+
+    run("earmark schema schemas")
+    for kind, file in (("task", "tasks/Nearby.yaml"), ("model", "models/spectrum.yaml")):
+        schema = json.loads((home / f"schemas/{kind}.json").read_text())
+        validator, keys = jsonschema.Draft202012Validator(schema), (home / file).read_text()
+        assert validator.is_valid(yaml.safe_load(keys))
+        for key in set(re.findall(r"\b(?:k|column|bands):", keys)):
+            assert not validator.is_valid(yaml.safe_load(keys.replace(key, "wrong:")))
+
+    gate = "pytest --earmark-baseline=results/baseline -k 'Nearby and spectrum'"
+    run(gate)
+    adapter = next(tmp_path.glob("env/lib/*/site-packages/earmark_neighbours/adapter.py"))
+    write(adapter, adapter.read_text().replace(".mean(-1)", ".mean(-1) * 0"))
+    assert "Regression: purity fell" in run(gate, 1)
+    write(home / "tasks/Nearby.yaml", (home / "tasks/Nearby.yaml").read_text().replace("k: 3", "k: 4"))
+    write(home / "clips/metadata.csv", "\n".join(["file_name,label", "low/0.wav,high", *rows[1:]]))
+    assert "the data changed (labels); the protocol's `k` changed from 3 to 4" in run(gate, 1)
+    # The results still open where the package is not installed.
+    assert set(load_results(home / "results/baseline").type) == {"neighbours", "clustering"}

@@ -1,0 +1,107 @@
+"""What `evaluate` takes, what it refuses, and how its result shows."""
+
+import re
+from pathlib import Path
+
+import pytest
+import torch
+
+import earmark
+from tests.support import checkpoints
+from tests.support.workshop import write
+
+TASK = {"type": "classification", "data": {"path": "digits/metadata.csv"}}
+
+
+@pytest.mark.parametrize(
+    ("model", "task", "keys", "message"),
+    [
+        ("logmell", "Digits", {}, "no model 'logmell'. Did you mean 'logmel'"),
+        ("logmel", "digits", {}, "no task 'digits'. Did you mean 'Digits'"),
+        ("logmel", "tasks/Absent.yaml", {}, "Absent.yaml.*No such file"),
+        ("logmel", 3, {}, "A task is a name"),
+        (
+            "logmel",
+            TASK | {"protocol": {"repeat": 2}},
+            {},
+            "Task: protocol.repeat: unknown key. Did you mean",
+        ),
+        ("logmel", TASK | {"name": "../up"}, {}, "may hold only letters"),
+        ("logmel", "Digits", {"samplerate": 8000}, "Did you mean 'sample_rate'"),
+        ("logmel", "Digits", {"subsets": "fr"}, "no subset 'fr'"),
+        ("logmel", "Digits", {"condition": "white"}, "has no condition 'white'"),
+        ("logmel", "Digits", {"device": "gpu"}, "no device 'gpu'"),
+        ("logmel.L1", "Digits", {}, "It is no sweep"),
+        ("logmel", "QuickZeroshot", {}, "needs a model that embeds text"),
+        ("logmel", "MMAR", {}, "needs a model that answers questions"),
+        (3, "Digits", {}, "This is a int"),
+        (torch.nn.Identity, "Digits", {}, "Pass an instance"),
+        (torch.nn.Identity(), "Digits", {}, "Pool over time"),
+        (lambda waves: (waves,), "Digits", {}, "returned a tuple"),
+        (lambda waves: waves[:, :2] / 0, "Digits", {}, "NaN or infinity"),
+        (lambda waves: waves[:, :2], "Digits", {"batching": "any"}, "clips of one length"),
+    ],
+)
+def test_refusals(digits, model, task, keys, message):
+    with pytest.raises(earmark.EarmarkError, match=message):
+        earmark.evaluate(model, task, **keys)
+
+
+def test_every_way_to_name_them_gives_one_result(digits):
+    write("models/plain.yaml", "adapter: logmel")
+    pairs = [
+        ("logmel", "Digits"),
+        (Path("models/plain.yaml"), Path("tasks/Digits.yaml")),
+        ({"adapter": "logmel"}, TASK),
+    ]
+    first, *others = (earmark.evaluate(*pair) for pair in pairs)
+    assert [earmark.compare(first, other).verdict for other in others] == ["same", "same"]
+
+
+def test_an_object_with_both_sides_and_its_own_rate(digits):
+    class Both:
+        sample_rate = 8000
+
+        def embed_audio(self, clips):
+            peaks = [torch.fft.rfft(clip, 8000).abs().argmax() for clip in clips]
+            return torch.tensor([[peak < 700, 700 < peak < 2000, peak > 2000] for peak in peaks]).float()
+
+        def embed_text(self, texts):
+            return torch.tensor([[text == it for it in ("low", "middle", "high")] for text in texts]).float()
+
+    result = earmark.evaluate(Both(), TASK | {"type": "zeroshot"})
+    assert (result.model, result.score) == ("Both", 1)
+    assert earmark.embed(Both(), TASK | {"type": "zeroshot"}).rows.text.count() == 3
+
+
+def test_a_readout_a_condition_and_a_subset_equal_the_items(digits):
+    write(
+        "models/sweep.yaml",
+        f"adapter: transformers\ncheckpoint: {checkpoints.waveform(digits.path / 'w')}\nlayers: 0-1",
+    )
+    keys = "columns: {subset: speaker}\nprotocol: {folds: 3}\nconditions: {noise: white, snr: 0}"
+    write("tasks/Digits.yaml", Path("tasks/Digits.yaml").read_text() + keys)
+    item = "tasks/Digits.yaml::Digits[sweep.L1-mean+white-snr0db]"
+    digits.runpytest(item, "--earmark-subset=speaker1", "--earmark-record").assert_outcomes(passed=1)
+    result = earmark.evaluate(
+        "sweep.L1-mean", "Digits", subsets=["speaker1"], condition="white-snr0db", save="out"
+    )
+    file = "sweep.L1-mean/Digits+white-snr0db+only-speaker1.json"
+    assert earmark.compare(f"results/baseline/{file}", f"out/{file}").verdict == "same"
+    assert all(re.fullmatch(r"Digits/white-snr0db/\w+", key) for key in result.scalars())
+    assert earmark.embed("sweep", "Digits", readout="L0-mean").vectors.shape == (30, 32)
+    with pytest.raises(earmark.EarmarkError, match="L0-mean, L1-mean"):
+        earmark.evaluate("sweep", "Digits")
+    with pytest.raises(earmark.EarmarkError, match="is a baseline"):
+        result.save("results/baseline")
+
+
+def test_a_result_shows_its_score_and_keeps_text_as_text(digits):
+    manifest = Path("digits/metadata.csv")
+    write(manifest, manifest.read_text().replace(",low,", ",<b>low,"))
+    result = earmark.evaluate("logmel", "Digits")
+    assert f"accuracy {result.score:.4f}" in repr(result) and f"{result.score:.4f}" in result._repr_html_()
+    assert result.scalars("")["score"] == result.scalars()["Digits/accuracy"] == result.score
+    assert {type(value) for value in result.scalars().values()} == {float}
+    page = earmark.compare(result, earmark.evaluate("random", "Digits"))._repr_html_()
+    assert "&lt;b&gt;low" in page and "<b>low" not in page
