@@ -1,7 +1,7 @@
 """The YAML keys of the adapters that need no extra package."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -50,7 +50,7 @@ class RandomSpec(EncoderSpec):
 
 
 class CheckpointSpec(EncoderSpec):
-    packages = ("transformers",)
+    packages: ClassVar[tuple[str, ...]] = ("transformers",)
 
     checkpoint: str
     """A Hub name, or a local folder."""

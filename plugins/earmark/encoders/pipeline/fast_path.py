@@ -47,7 +47,7 @@ def speed_up(adapter: Adapter, spec: EncoderSpec, device: str, precision: str, c
 def _read(verdict: Path | None) -> str | None:
     """The fault that an earlier probe found: empty if it found none, and None if there was no probe."""
     with suppress(OSError, ValueError):
-        return verdict and str(json.loads(verdict.read_bytes()))
+        return str(json.loads(verdict.read_bytes())) if verdict else None
     return None
 
 

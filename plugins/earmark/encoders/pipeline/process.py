@@ -23,7 +23,7 @@ def preserved_state() -> Iterator[None]:
         if torch and torch.cuda.is_initialized():
             stack.callback(torch.cuda.set_device, torch.cuda.current_device())
         else:
-            stack.callback(_reset_cuda, torch and torch.initial_seed())
+            stack.callback(_reset_cuda, torch.initial_seed() if torch else None)
         yield
 
 
