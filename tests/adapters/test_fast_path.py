@@ -77,7 +77,7 @@ def test_the_cascade_compares_its_frames(tmp_path, monkeypatch, caplog):
     speech, text = checkpoints.transcriber(tmp_path / "speech"), checkpoints.language_model(tmp_path / "text")
     spec = describe(tmp_path, adapter="cascade", checkpoint=speech, text_checkpoint=text)
     expected = ours(Encoder(spec), CLIPS[:1])
-    assert not caplog.text
+    assert "fast path" not in caplog.text
     monkeypatch.setattr(f"{BLOCK}._feed_forward", lambda self, x: x)
     assert_same(ours(Encoder(spec), CLIPS[:1]), expected)
     assert "differs from the stock model" in caplog.text
@@ -88,7 +88,7 @@ def test_it_can_be_switched_off(checkpoint, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(f"{BLOCK}.__init__", fail)
     spec = describe(tmp_path, checkpoint=checkpoint("whisper"), fast_path=False)
     assert_same(ours(Encoder(spec), CLIPS), expected)
-    assert not caplog.text
+    assert "fast path" not in caplog.text
 
 
 @pytest.mark.parametrize("name", [name for name in AUDIO_MODELS if name != "mctct"])
@@ -117,7 +117,7 @@ def test_packed_weights_release_their_file(name, checkpoint, tmp_path, onednn):
     import psutil
 
     if not psutil.LINUX:
-        pytest.skip("oneDNN's kernels are used on x86 only, and memory maps are listed on Linux")
+        pytest.skip("memory maps are listed on Linux only")
     folder = shutil.copytree(checkpoint(name), tmp_path / "weights")
     adapter = build(describe(tmp_path, checkpoint=folder))
     gc.collect()

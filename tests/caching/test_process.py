@@ -139,10 +139,13 @@ def test_a_callers_autocast_and_generators_neither_reach_the_vectors_nor_change(
         spec = describe(tmp_path, adapter="python", factory="a:b", long_audio=long_audio)
         encoder = Encoder(spec, model=Model())
         torch.manual_seed(0)
-        return ours(encoder, [sound(0.5)]), encoder.embed_audio([torch.ones(512)]).numpy()
+        through_the_pipeline = ours(encoder, [sound(0.5)])
+        assert torch.rand(1) == torch.rand(1, generator=torch.Generator().manual_seed(0))
+        first, second = (encoder.embed_audio([torch.ones(512)]).numpy() for _ in range(2))
+        assert (first != second).all()  # Direct calls are not seeded.
+        return through_the_pipeline, first
 
     expected = vectors()
     with torch.autocast("cpu", torch.bfloat16):
         np.testing.assert_array_equal(vectors(), expected)
         assert torch.is_autocast_enabled("cpu")
-    assert torch.rand(1) == torch.rand(1, generator=torch.Generator().manual_seed(0))

@@ -125,7 +125,8 @@ class Encoder:
         import torch
 
         adapter = self.adapter
-        with computing_on(self.device), torch.inference_mode():
+        # Users test their encoders through these calls, so what is random must stay so.
+        with computing_on(self.device, restores_generators=False), torch.inference_mode():
             return torch.cat([adapter.embed(batch) for batch in batches])
 
     def spot_check(self, requests: Iterable[tuple[Sequence[Input], Prompt]]) -> None:

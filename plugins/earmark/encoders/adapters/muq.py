@@ -21,6 +21,7 @@ from earmark.specs.model import Checkpoint
 from earmark.weights.checkpoints import load_processor
 from earmark.weights.packaged import fetch, restore
 
+LAYER_OPTIONS = ("dim_head", "heads", "ff_mult")
 TRAINING_ONLY = ("pooler", "rvq", "model.linear", "cls_token")
 
 
@@ -36,15 +37,11 @@ class MuqMuLan(AutocastAdapter):
         music = MuQ({key: value for key, value in _config(audio).items() if key in known})
         self.parts: Any = nn.ModuleDict()
         for side, model in (("audio", music), ("text", XLMRobertaModel(load_processor(AutoConfig, text)))):
-            sizes, given = config[f"{side}_transformer"], config[f"{side}_model"]["model_dim"]
-            width, heads = (
-                sizes["dim"],
-                {key: sizes[key] for key in {"dim_head", "heads", "ff_mult"} & {*sizes}},
-            )
-            projection = (
-                nn.Linear(given, width) if side == "audio" or given not in (None, width) else nn.Identity()
-            )
-            layers = Transformer(width, sizes["tf_depth"], **heads)
+            sizes, model_width = config[f"{side}_transformer"], config[f"{side}_model"]["model_dim"]
+            width, options = sizes["dim"], {key: sizes[key] for key in LAYER_OPTIONS if key in sizes}
+            projects = side == "audio" or model_width not in (None, width)
+            projection = nn.Linear(model_width, width) if projects else nn.Identity()
+            layers = Transformer(width, sizes["tf_depth"], **options)
             self.parts[side] = nn.ModuleDict({"model": model, "proj": projection, "transformer": layers})
             self.parts[f"{side}_to_latents"] = nn.Linear(width, config["mulan"]["dim_latent"])
         restore(nn.ModuleDict({"mulan": self.parts}), weights, runtime, unused=TRAINING_ONLY)

@@ -28,7 +28,7 @@ def preserved_state() -> Iterator[None]:
 
 
 @contextmanager
-def computing_on(device: str) -> Iterator[None]:
+def computing_on(device: str, *, restores_generators: bool = True) -> Iterator[None]:
     """Run a model on `device` in exact float32, with no autocast. Generators and flags are then restored."""
     import torch
 
@@ -39,7 +39,8 @@ def computing_on(device: str) -> Iterator[None]:
         for kind in {"cpu", torch.device(device).type}:
             if torch.is_autocast_enabled(kind):
                 stack.enter_context(torch.autocast(kind, enabled=False))
-        _preserve_generators(stack)
+        if restores_generators:
+            _preserve_generators(stack)
         stack.enter_context(exact_float32(cudnn=torch.cuda.is_initialized()))
         yield
 

@@ -54,7 +54,9 @@ class Family:
         stock = Stock if self.stock is Encodec and output not in (None, self.output) else self.stock
         encoder = stock(model, extractor, output or self.output, by_ratio=self.by_ratio)
         encoder.thread_safe = self.thread_safe
-        encoder.window_seconds = getattr(self.fast, "window_seconds", 0.0)  # Both pad to the same window.
+        if self.fast:
+            encoder.depth = model.config.num_hidden_layers  # For other families, it takes a call to count.
+            encoder.window_seconds = getattr(self.fast, "window_seconds", 0.0)  # Both pad to one window.
         return encoder
 
     def fast_encoder(self, stock: Stock) -> FrameEncoder:
