@@ -39,9 +39,9 @@ def test_task_says_what_mteb_says(task):
     assert task.prompt == (metadata.prompt or {}).get("query")
     languages = [(name, list(codes)) for name, codes in (task.subsets or {"default": task.languages}).items()]
     assert languages == [(name, list(codes)) for name, codes in metadata.hf_subsets_to_langscripts.items()]
-    assert bool(task.protocol.folds) == getattr(theirs, "is_cross_validation", False)
-    assert task.protocol.max_test_rows == getattr(theirs, "max_eval_samples", None)
-    assert task.protocol.skip_first_result == getattr(theirs, "skip_first_result", False)
+    assert bool(getattr(task.protocol, "folds", None)) == getattr(theirs, "is_cross_validation", False)
+    assert getattr(task.protocol, "max_test_rows", None) == getattr(theirs, "max_eval_samples", None)
+    assert getattr(task.protocol, "skip_first_result", False) == getattr(theirs, "skip_first_result", False)
 
 
 @pytest.mark.parametrize(

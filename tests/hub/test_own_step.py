@@ -37,9 +37,8 @@ LOAD = """
 import pathlib, sys
 from earmark.errors import EarmarkError
 from earmark.specs.catalogue import read_task
-from earmark.task_types.embedding.loading import load
 try:
-    for part in load(read_task(pathlib.Path("Birds.yaml"))).parts:
+    for part in read_task(pathlib.Path("Birds.yaml")).load().parts:
         print(part.subset, *sorted(set(part.problem.labels)))
 except EarmarkError as error:
     print(error)

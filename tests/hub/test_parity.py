@@ -32,9 +32,17 @@ def build(device):
 def kind(task):
     """Tasks of one kind run the same code, so the default run takes the first of each."""
     steps = tuple(sorted({step.step_name for step in task.steps}))
-    if "subsample" in steps or task.protocol.max_test_rows:  # These need thousands of rows: take only two.
+    if "subsample" in steps or getattr(
+        task.protocol, "max_test_rows", None
+    ):  # These need thousands of rows: take only two.
         return "large", "resample" in steps
-    return task.type, task.data.layout, steps, bool(task.protocol.folds), task.protocol.skip_first_result
+    return (
+        task.type,
+        task.data.layout,
+        steps,
+        bool(getattr(task.protocol, "folds", None)),
+        getattr(task.protocol, "skip_first_result", False),
+    )
 
 
 def cases():

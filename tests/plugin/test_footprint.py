@@ -27,7 +27,16 @@ def test_collecting_the_whole_catalogue_imports_nothing_heavy(project):
     project.makeconftest(SPY)
     result = project.runpytest_subprocess("--collect-only", "-qq", "-m", "speech or not nothing")
     assert result.ret == 0
-    assert not imported(result) & {"torch", "transformers", "datasets", "sklearn", "pandas", "numpy"}
+    assert not imported(result) & {
+        "torch",
+        "transformers",
+        "datasets",
+        "sklearn",
+        "pandas",
+        "scipy",
+        "pyarrow",
+        "av",
+    }
 
 
 def test_a_rerun_from_the_cache_imports_no_torch(shop):

@@ -14,7 +14,7 @@ def test_a_run_prints_its_plan_and_ranking_and_stores_each_result(shop):
     result.assert_outcomes(passed=2)
     result.stdout.fnmatch_lines(["earmark: 2 items: 1 task, 2 models", "*1*mine*100.0*", "*2*random*"])
     stored = shop.result()
-    assert (stored["format"], stored["task"], stored["model"]) == (1, "Tones", "mine")
+    assert (stored["format"], stored["task"], stored["model"]) == (2, "Tones", "mine")
     assert (stored["metric"], stored["score"], stored["metrics"]["f1"]) == ("accuracy", 1, 1)
     assert 0.5 < stored["interval"][0] < stored["interval"][1] == 1
     assert (
@@ -183,7 +183,7 @@ def test_a_subset_runs_alone_and_never_replaces_the_whole_result(shop):
     shop.task("Tones", "columns: {subset: language}", data="../list.csv")
     shop.run("--earmark-subset=fr").assert_outcomes(passed=1)
     assert shop.heard() == 30
-    [stored] = (shop.path / "results/latest/mine").iterdir()
+    [stored] = (shop.path / "results/latest/mine").glob("*.json")
     assert stored.name == "Tones+only-fr.json" and json.loads(stored.read_text())["only"] == ["fr"]
 
 

@@ -74,12 +74,14 @@ def _cycle(values, rows):
 
 def _stored_splits(task):
     renamed = {step.to: step.split for step in named(task.steps, "rename") if step.split}
-    trains = task.type in ("classification", "multilabel") and not task.protocol.folds
+    trains = task.type in ("classification", "multilabel") and not getattr(task.protocol, "folds", None)
     return dict.fromkeys(renamed.get(split, split) for split in [*task.splits, *["train"] * trains])
 
 
 def _labelled_table(task, split, offset):
-    caps = [step.n for step in named(task.steps, "subsample")] or [task.protocol.max_test_rows or 0]
+    caps = [step.n for step in named(task.steps, "subsample")] or [
+        getattr(task.protocol, "max_test_rows", None) or 0
+    ]
     rows = 103 + (caps[0] * 21 // 20 if split in task.splits else 0)
     rng = np.random.default_rng(offset)
     numbers = (rng.permutation(rows) % 200 + 200 * offset).tolist()
