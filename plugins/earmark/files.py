@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any
 
 import platformdirs
@@ -67,3 +68,16 @@ def visible_files(folder: Path) -> Iterator[Path]:
             yield from visible_files(path)
         elif path.is_file():
             yield path
+
+
+def file_states(paths: Iterable[Path]) -> int:
+    """Hashes the sizes and dates of some files, and of those in some folders. Any write changes them."""
+    return hash(tuple(map(_state, paths)))
+
+
+def _state(path: Path) -> object:
+    with suppress(OSError):
+        if S_ISDIR((status := path.stat()).st_mode):
+            return file_states(visible_files(path))
+        return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return path

@@ -53,9 +53,9 @@ def run(args: argparse.Namespace) -> int:
     settings = {key: value for key in flags if (value := getattr(args, key)) is not None}
     rater = None
     if args.rubrics:
-        from earmark.commands.scoring.judge import make_panel  # Imports the HTTP client, which is slow.
+        from earmark.commands.scoring.judge import make_rater  # Imports the HTTP client, which is slow.
 
-        rater = make_panel(settings, flags, cache, args.allow_remote)
+        rater = make_rater(settings, flags, cache, args.allow_remote)
     elif settings:
         raise EarmarkError(f"{flags[next(iter(settings))]} is for the judge. Add --rubrics.")
     output = args.output or (Path(f"{file}.evaluated.jsonl") if rater else None)

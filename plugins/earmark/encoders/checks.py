@@ -1,16 +1,15 @@
 """The checks of `earmark check`: quick tests for the faults that make an encoder's scores wrong."""
 
-import io
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.io import wavfile
 
 from earmark.arrays import Vectors
 from earmark.audio.clips import BytesClip, Input, Samples
+from earmark.audio.samples import wav_bytes
 from earmark.encoders.adapters.own.specs import OwnCode
 from earmark.encoders.contract import Batch
 from earmark.encoders.encoder import Encoder
@@ -131,7 +130,10 @@ class Checks:
     def _embed(self, clips: dict[str, Samples]) -> Vectors:
         """Embed clips as a run does, through decoding and the pipeline."""
         return self.encoder.embed(
-            [Input(name, BytesClip(self._wav(clip), name)) for name, clip in clips.items()]
+            [
+                Input(name, BytesClip(wav_bytes(clip, self.spec.sample_rate), name))
+                for name, clip in clips.items()
+            ]
         )
 
     def _call(self, clips: list[Samples]) -> Vectors:
@@ -139,10 +141,6 @@ class Checks:
         tensors = [torch.tensor(clip[:limit], device=self.encoder.device) for clip in clips]
         with torch.inference_mode():
             return self.encoder.adapter.embed(Batch(tensors)).to("cpu", torch.float32, copy=True).numpy()
-
-    def _wav(self, clip: Samples) -> bytes:
-        wavfile.write(file := io.BytesIO(), self.spec.sample_rate, clip)
-        return file.getvalue()
 
 
 def _distance(first: Vectors, second: Vectors) -> float:

@@ -1,14 +1,13 @@
 """Keeps loaded tasks, and the one model in use, from one item to the next."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.encoders.encoder import Encoder
 from earmark.errors import EarmarkError, UnreachableError
-from earmark.files import visible_files
+from earmark.files import file_states
 from earmark.specs.base import Record
 from earmark.specs.model import EncoderSpec, ModelSpec
 from earmark.specs.task import TaskSpec
@@ -20,7 +19,7 @@ MAX_ROWS = 500_000
 
 class _Kept(NamedTuple):
     data: TaskData | EarmarkError
-    stamps: object
+    states: object
 
 
 class LoadedTasks:
@@ -44,7 +43,7 @@ class LoadedTasks:
         return kept.data
 
     def _load(self, task: TaskSpec, subsets: Sequence[str], context: Context) -> _Kept:
-        before = self._watch and _stamps(_named_files(task))
+        before = self._watch and file_states(_named_files(task))
         try:
             data = as_task(task).load(subsets, context)
         except UnreachableError as error:  # Every other model would wait for the same failure.
@@ -53,7 +52,7 @@ class LoadedTasks:
             return _Kept(EarmarkError(f"{task.name}: {error}"), None)
         for note in data.notes:
             context.announce(f"{task.name}: {note}")
-        return _Kept(data, self._watch and (before, _stamps(data.files())))
+        return _Kept(data, self._watch and (before, file_states(data.files())))
 
 
 def _rows(kept: _Kept) -> int:
@@ -62,31 +61,22 @@ def _rows(kept: _Kept) -> int:
 
 def _is_current(kept: _Kept, task: TaskSpec) -> bool:
     data = kept.data
-    return isinstance(data, TaskData) and kept.stamps == (_stamps(_named_files(task)), _stamps(data.files()))
+    return isinstance(data, TaskData) and kept.states == (
+        file_states(_named_files(task)),
+        file_states(data.files()),
+    )
 
 
 def _named_files(value: object) -> Iterator[Path]:
-    """Yields the files that a task's keys name, and those in the folders that they name."""
+    """Yields the files and folders that a task's keys name."""
     match value:
         case Path():
-            yield from visible_files(value) if value.is_dir() else [value]
+            yield value
         case Record():
             yield from _named_files([it for key, it in value if key not in ("file", "audio_folder")])
         case list() | tuple():
             for item in value:
                 yield from _named_files(item)
-
-
-def _stamps(files: Iterable[Path]) -> int:
-    """Hashes what any write to one of the files changes."""
-
-    def stamp(file: Path) -> object:
-        with suppress(OSError):
-            status = file.stat()
-            return file, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return file
-
-    return hash(tuple(map(stamp, files)))
 
 
 class LoadedModel:

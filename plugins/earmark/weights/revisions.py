@@ -1,6 +1,5 @@
 """Resolves each checkpoint to one commit or one content, so that a cache key describes what is loaded."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -8,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from earmark.errors import EarmarkError, UnreachableError, WriteError
-from earmark.files import digest_tree, visible_files, write_atomically
-from earmark.hub import downloads
+from earmark.files import digest_tree, file_states, write_atomically
+from earmark.hub import downloads, revisions
+from earmark.hub.folders import hub_folder
 from earmark.specs.model import Checkpoint
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ class Weights:
     def __init__(self, checkpoints: Sequence[Checkpoint]) -> None:
         self.resolved = {checkpoint: resolve(checkpoint) for checkpoint in checkpoints}
         self._order = checkpoints
-        self._states = {path: _file_states(path) for path, _ in checkpoints if isinstance(path, Path)}
+        self._states = {path: file_states([path]) for path, _ in checkpoints if isinstance(path, Path)}
 
     @cached_property
     def digests(self) -> list[str]:
@@ -34,7 +34,7 @@ class Weights:
     def check_files(self) -> None:
         """Fail if a local checkpoint has changed. Even loaded weights can be a memory map of their file."""
         for path, state in self._states.items():
-            if _file_states(path) != state:
+            if file_states([path]) != state:
                 raise EarmarkError(
                     f"{path} changed during the run. Run again when it is written, or score a copy."
                 )
@@ -48,37 +48,27 @@ class Weights:
                     write_atomically(_branch_file(str(name), revision), commit)
 
 
-def _file_states(path: Path) -> list[tuple[Path, int, int, int]] | None:
-    """The sizes and dates of a checkpoint's files. Any write changes them."""
-    with suppress(FileNotFoundError):
-        files = {file: file.stat() for file in (visible_files(path) if path.is_dir() else [path])}
-        return [(file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in files.items()]
-    return None
-
-
 def resolve(checkpoint: Checkpoint) -> Checkpoint:
     """Replace a branch or a tag by its commit. Offline, that is the commit of the last download."""
     name, revision = checkpoint
-    if isinstance(name, Path) or re.fullmatch(r"[0-9a-f]{40}", revision or ""):
+    if isinstance(name, Path):
         return checkpoint
 
-    from earmark.hub.errors import current_commit
-
-    try:
-        return Checkpoint(name, current_commit("model", name, revision))
-    except UnreachableError:
+    def last_seen() -> str | None:
         with suppress(OSError):
-            return Checkpoint(name, _branch_file(name, revision).read_text("utf-8").strip())
-        raise
+            return _branch_file(name, revision).read_text("utf-8").strip()
+        return None
+
+    return Checkpoint(name, revisions.resolve("model", name, revision, last_seen))
 
 
 def _branch_file(name: str, revision: str | None) -> Path:
-    return downloads.hub_folder("model", name) / "refs" / (revision or "main")
+    return hub_folder("model", name) / "refs" / (revision or "main")
 
 
 def snapshot(name: str, commit: str | None) -> Path:
     """The folder in the Hub's cache with the files of a commit. Some of them may not be downloaded yet."""
-    return (downloads.hub_folder("model", name) / "snapshots" / str(commit)).resolve(strict=True)
+    return (hub_folder("model", name) / "snapshots" / str(commit)).resolve(strict=True)
 
 
 def download(name: str, commit: str | None, online: Callable[[], T], offline: Callable[[Path], T]) -> T:

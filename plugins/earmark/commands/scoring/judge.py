@@ -15,7 +15,7 @@ from earmark.task_types.reasoning.judge import Rater
 from earmark.task_types.reasoning.specs import Judge
 
 
-def make_panel(settings: dict[str, Any], flags: Mapping[str, str], cache: Path, allow_remote: bool) -> Rater:
+def make_rater(settings: dict[str, Any], flags: Mapping[str, str], cache: Path, allow_remote: bool) -> Rater:
     """`settings` has the keys of a task's `judge:`, and `flags` gives each key's option, for messages."""
     try:
         if "request" in settings:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from earmark.data.cells import verbatim
 from earmark.errors import EarmarkError, some
 
 MAX_BYTES = 256 << 20
@@ -63,14 +64,7 @@ def to_jsonl(rows: Iterable[Row]) -> str:
 
 def as_text(value: object) -> str | None:
     """Turn a JSON scalar into text. Data frames save 3 as 3.0, and an empty cell as NaN."""
-    match value:
-        case float() if value != value:
-            return None
-        case float() if value.is_integer():
-            return str(int(value))
-        case str() | int() | float():
-            return str(value)
-    return None
+    return verbatim(value) if isinstance(value, str | int | float) and value == value else None
 
 
 def _json_values(text: str, faults: list[Fault]) -> Iterator[tuple[str, object]]:
