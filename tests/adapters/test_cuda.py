@@ -1,5 +1,7 @@
 """A GPU gives the CPU's vectors, from files to vectors."""
 
+from functools import partial
+
 import pytest
 import torch
 
@@ -38,10 +40,11 @@ def test_the_largest_batch(name, checkpoint, tmp_path):
     assert_same(on_gpu.embed(inputs)[::100], Encoder(spec).embed(inputs[::100]), 2e-3)
 
 
-def test_the_callers_tf32_settings_change_no_vector(checkpoint, tmp_path, monkeypatch):
+def test_the_callers_tf32_settings_change_no_vector(checkpoint, tmp_path, request):
     spec = describe(tmp_path, checkpoint=checkpoint("whisper"))
     inputs = clips(tmp_path, [(1, 16000)] * 3)
     expected = Encoder(spec).embed(inputs)
-    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "tf32")
-    monkeypatch.setattr(torch.backends.cudnn.conv, "fp32_precision", "ieee")
+    for flags, precision in ((torch.backends.cuda.matmul, "tf32"), (torch.backends.cudnn.conv, "ieee")):
+        request.addfinalizer(partial(setattr, flags, "fp32_precision", flags.fp32_precision))
+        flags.fp32_precision = precision
     assert_same(Encoder(spec, device="cuda:0").embed(inputs), expected, 2e-5)
