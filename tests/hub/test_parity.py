@@ -32,17 +32,11 @@ def build(device):
 def kind(task):
     """Tasks of one kind run the same code, so the default run takes the first of each."""
     steps = tuple(sorted({step.step_name for step in task.steps}))
-    if "subsample" in steps or getattr(
-        task.protocol, "max_test_rows", None
-    ):  # These need thousands of rows: take only two.
+    protocol = task.protocol.model_dump()
+    if "subsample" in steps or protocol.get("max_test_rows"):  # These need thousands of rows: take only two.
         return "large", "resample" in steps
-    return (
-        task.type,
-        task.data.layout,
-        steps,
-        bool(getattr(task.protocol, "folds", None)),
-        getattr(task.protocol, "skip_first_result", False),
-    )
+    skips_first = protocol.get("skip_first_result", False)
+    return task.type, task.data.layout, steps, bool(protocol.get("folds")), skips_first
 
 
 def cases():

@@ -107,8 +107,8 @@ def _labelled_table(task, split, offset):
         if task.name.startswith("FSD50K"):
             labels = [",".join(f"{name}{'xyzw'[classes.index(name)]}" for name in names) for names in labels]
     table[label] = labels
-    if task.columns.fold:
-        table[task.columns.fold] = _cycle([1, 2, 3, 4, 5], rows)
+    if fold := getattr(task.columns, "fold", None):
+        table[fold] = _cycle([1, 2, 3, 4, 5], rows)
     _add_rows_to_drop(task, table, label)
     for step in named(task.steps, "rename"):
         if step.column:
