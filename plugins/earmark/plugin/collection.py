@@ -65,6 +65,7 @@ class Collection:
         return Catalogue(self.settings.project)
 
     @pytest.hookimpl(tryfirst=True)
+    @seldom_collected()
     def pytest_sessionstart(self) -> None:
         try:
             self.faults = dict(self.catalogue.faults())

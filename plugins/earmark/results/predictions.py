@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from earmark.garbage import seldom_collected
+
 if TYPE_CHECKING:
     import pyarrow as pa
 
@@ -27,6 +29,7 @@ def joined(own: Columns, data: Columns) -> Columns:
     return columns
 
 
+@seldom_collected()  # Its first call imports pandas.
 def as_table(columns: Columns) -> "pa.Table":
     import pyarrow as pa
 

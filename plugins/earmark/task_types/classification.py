@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from earmark.arrays import Rows, Values, Vectors
 from earmark.errors import EarmarkError, some
+from earmark.garbage import seldom_collected
 from earmark.task_types.embedding import class_metrics
 from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
@@ -40,7 +41,8 @@ def _plan(problem: Labelled, rules: Rules[ProbeSettings]) -> Plan:
     needs = fewshot.needs(trials, problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        from earmark.task_types.labelled.probe import CORES, Probe
+        with seldom_collected():
+            from earmark.task_types.labelled.probe import CORES, Probe
 
         sides = fewshot.sides(needs, vectors)
         votes = np.zeros((len(truth), len(classes.names)), np.float32)

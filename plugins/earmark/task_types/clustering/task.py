@@ -11,6 +11,7 @@ from earmark.data import checks
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
+from earmark.garbage import seldom_collected
 from earmark.specs.task import Settings
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
 from earmark.task_types.embedding.task import EmbeddingTask
@@ -55,7 +56,8 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
     truth = classes.of_row[rows]
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        from earmark.task_types.clustering import agreement, kmeans
+        with seldom_collected():
+            from earmark.task_types.clustering import agreement, kmeans
 
         runs = _runs(len(rows), rules)
         found = kmeans.cluster(vectors["test"], count, runs)
