@@ -36,6 +36,11 @@ class Clip:
     """Applies a condition, given the decoded samples, their rate and the index of their window."""
     _digests: tuple[tuple[float | None, str], ...] = ()
 
+    @property
+    def recording(self) -> "Clip | None":
+        """The whole recording, if this clip is a stretch of one."""
+        return None
+
     def open(self) -> BinaryIO:
         raise NotImplementedError
 

@@ -29,6 +29,8 @@ class TaskSpec(Spec):
     """Heads the type's column in narrow tables. By default, its name does."""
     METRICS: ClassVar[tuple[str, ...]]
     """The metrics that can be the main score, the usual one first."""
+    CUSTOMARY: ClassVar[str | None] = None
+    """The metric that the field reports, if that is not the main score. Tables show it beside the score."""
     RANKED: ClassVar[bool] = True
     """Whether results count in the Borda ranking."""
     CACHES: ClassVar[str] = "Vectors"
@@ -102,6 +104,12 @@ class Columns(Record):
     split: str | None = None
     subset: str | None = None
     """Each value is scored on its own, and the scores are averaged."""
+    group: str | None = None
+    """Rows with one value, such as a speaker, stay on one side of every fold and count once in intervals."""
+    start: str | None = None
+    """Where each row's stretch of its file starts, in seconds. `null` means whole files."""
+    end: str | None = None
+    duration: str | None = None
 
 
 class Settings(Record):
@@ -127,6 +135,8 @@ class EmbeddingSpec(TaskSpec):
 
     PROBED: ClassVar[bool] = False
     """Whether the protocol fits something on labelled clips before it scores others."""
+    CUTS_SEGMENTS: ClassVar[bool] = True
+    """Whether a row with times stands for that stretch. If not, its clip is the whole recording."""
 
     data: Data
     columns: Columns = Columns()
@@ -135,6 +145,8 @@ class EmbeddingSpec(TaskSpec):
     train_split: str = "train"
     subsets: Subsets = Field(default={})
     """The subsets to score: a list, or each with its languages."""
+    slices: Names = ()
+    """Columns for each of whose values the same predictions are scored again."""
     steps: tuple[Step, ...] = ()
     prompt: str | None = None
     """The instruction for models that take one."""

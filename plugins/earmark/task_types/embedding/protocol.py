@@ -4,7 +4,7 @@ A protocol sees inputs only as row numbers. It is planned first, which names the
 and then scores their vectors.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
@@ -48,6 +48,20 @@ class Scores:
     """The main score of each random draw, when all draws score the same units."""
     folds: tuple[float, ...] = ()
     """The mean of `values` in each fold, when the score is cross-validated."""
+    fold_names: tuple[str, ...] = ()
+    """The name of each of `folds`."""
+    blocks: Sequence[tuple[Hashable, ...]] = ()
+    """For each unit, the one or two sources, such as speakers, whose luck it shares with other units.
+
+    By default, that is its value in the `group` column, or else the recording that it is a stretch of.
+    """
+    within: Callable[[Rows], Values | None] | None = None
+    """For a metric that is not a plain mean over units: the `values` of the units at these positions if
+    only they were scored, or None where the metric is undefined. Slices are scored with it."""
+    curve: Mapping[str, Values] = field(default_factory=dict)
+    """The `values` for each number of training examples, when the task lists several."""
+    lowest: float = 0.0
+    """The least that the main metric can be, such as -1 for a correlation."""
 
     @property
     def score(self) -> float:

@@ -25,7 +25,7 @@ class EmbeddingTask(EmbeddingSpec, Task):
     """A type turns rows into a `problem`, and has a `plan` to score it. The rest is shared."""
 
     NOT_SETTINGS: ClassVar[frozenset[str]] = frozenset(TaskSpec.model_fields).difference(["type"]) | {
-        *("data", "columns", "splits", "train_split", "subsets", "steps")
+        *("data", "columns", "splits", "train_split", "subsets", "slices", "steps")
     }
     """Keys that only describe the task or choose its rows. A change to any other one stops a comparison."""
 

@@ -20,8 +20,6 @@ USUAL_FOLDS = 5
 
 class ProbeColumns(Columns):
     fold: str | None = None
-    group: str | None = None
-    """Rows with one value, such as a speaker, stay on one side of every fold."""
 
 
 class ProbeSettings(Settings):
