@@ -42,6 +42,7 @@ def _explain(change: Comparison, tolerance: float) -> Iterator[str]:
     yield f"  new score   {change.after.score:7.4f}"
     yield f"  difference  {change.difference:+7.4f}   paired 95% interval [{low:+.4f}, {high:+.4f}]"
     yield from _fell_most("Subsets", change.subsets)
+    yield from _fell_most("Slices", change.slices)
     yield from _fell_most("Classes", change.classes)
     yield from _fell_most("Clips", change.clips)
 

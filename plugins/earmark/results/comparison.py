@@ -30,6 +30,7 @@ class Comparison:
     interval: Interval | None = None
     """The paired 95% interval of the difference."""
     subsets: list[Shift] = field(default_factory=list)
+    slices: list[Shift] = field(default_factory=list)
     classes: list[Shift] = field(default_factory=list)
     clips: list[Shift] = field(default_factory=list)
     """Those that changed, the worst first."""
@@ -65,9 +66,13 @@ def compare(before: Result, after: Result, units: Sequence[Units] = ()) -> Compa
             names = (prefix + units[index].names[position] for position in positions)
             clips += map(Shift, names, was[group], now[group])
     spread = paired(before.cells, after.cells)
-    return Comparison(
-        before, after, [], spread, _worst_first(subsets), _worst_first(classes), _worst_first(clips)
-    )
+    slices = [
+        Shift(f"{column}: {value}", earlier.score, estimate.score)
+        for column, estimates in after.breakdowns.items()
+        for value, estimate in estimates.items()
+        if (earlier := before.breakdowns.get(column, {}).get(value))
+    ]
+    return Comparison(before, after, [], spread, *map(_worst_first, (subsets, slices, classes, clips)))
 
 
 def _worst_first(shifts: list[Shift]) -> list[Shift]:

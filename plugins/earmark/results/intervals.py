@@ -1,8 +1,8 @@
 """95% intervals for a score and for the difference between two, from what a result stores.
 
 Two things vary: which units (clips, queries, pairs) were scored, and which random draws were made.
-Both variances have closed forms, so nothing is resampled. Where folds differ by more than these explain,
-their own spread counts.
+Where units share a speaker or a recording, those blocks are left out one at a time, as in a jackknife.
+Where folds differ by more than all this explains, their own spread counts.
 """
 
 from collections.abc import Sequence
@@ -31,9 +31,12 @@ class _Sample:
     units: Values
     repeats: Values
     folds: Values
+    blocks: NDArray[np.intp]
+    """Each unit's two blocks, which may be the same one. Empty if the units are independent."""
 
     def __sub__(self, other: "_Sample") -> "_Sample":
-        return _Sample(self.units - other.units, self.repeats - other.repeats, self.folds - other.folds)
+        differences = self.units - other.units, self.repeats - other.repeats, self.folds - other.folds
+        return _Sample(*differences, self.blocks if len(self.blocks) else other.blocks)
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,15 @@ def proportion(right: float, total: float) -> Interval:
 
 def interval(cells: Sequence[Cell]) -> Interval:
     """For the mean of the cells' scores. Outcomes of 0 and 1 alone give Wilson's interval."""
-    score = min(max(fmean(cell.score for cell in cells), 0.0), 1.0)
+    lowest = cells[0].lowest
+    width = 1 - lowest
+    score = min(max((fmean(cell.score for cell in cells) - lowest) / width, 0.0), 1.0)
     spread = _spread([_sample(cell) for cell in cells], REUSE)
     # How much the units vary, relative to coin flips with the same mean. The halves pull that towards 1
     # where there is little to go on, so that a few perfect outcomes prove no certainty.
-    dispersion = (spread.squares + 0.5) / (spread.count * score * (1 - score) + 0.5)
-    return _wilson(score, spread.count / dispersion, spread.critical)
+    dispersion = (spread.squares / width**2 + 0.5) / (spread.count * score * (1 - score) + 0.5)
+    low, high = _wilson(score, spread.count / dispersion, spread.critical)
+    return lowest + width * low, lowest + width * high
 
 
 def paired(before: Sequence[Cell], after: Sequence[Cell]) -> Interval:
@@ -74,7 +80,8 @@ def paired(before: Sequence[Cell], after: Sequence[Cell]) -> Interval:
     flip = float(np.square(flips).sum() / flips.sum()) if flips.any() else 1.0
     centre = change * spread.count / (spread.count + 2)
     half = spread.critical * sqrt(spread.squares + flip**2) / (spread.count + 2)
-    return max(min(centre - half, change), -1.0), min(max(centre + half, change), 1.0)
+    most = 1 - after[0].lowest
+    return max(min(centre - half, change), -most), min(max(centre + half, change), most)
 
 
 def _layout(cell: Cell) -> object:
@@ -86,7 +93,9 @@ def _sample(cell: Cell) -> _Sample:
     if not cell.outcomes:
         raise EarmarkError("An interval needs the outcome of each clip, which published results lack.")
     units = np.concatenate([values for _, values in sorted(cell.values().items())])
-    return _Sample(units, np.array(cell.repeats), np.array(cell.folds))
+    words = (word.split(",") for _, lines in sorted(cell.blocks.items()) for word in " ".join(lines).split())
+    blocks = np.array([(int(own[0]), int(own[-1])) for own in words], np.intp)
+    return _Sample(units, np.array(cell.repeats), np.array(cell.folds), blocks)
 
 
 def _spread(samples: Sequence[_Sample], reuse: float) -> _Spread:
@@ -106,14 +115,31 @@ def _spread(samples: Sequence[_Sample], reuse: float) -> _Spread:
         explained = of_units + max(of_draws - counted, 0)
         # Folds of whole speakers or recordings disagree by more than independent clips could.
         of_groups = max(_variance_of_mean(sample.folds) - explained, 0) if len(sample.repeats) > 1 else 0.0
+        unsure = ((explained + of_groups) ** 2 - explained**2) / max(len(sample.folds) - 1, 1)
+        if len(sample.blocks):
+            of_blocks, freedom = _jackknife(sample)
+            if of_blocks - of_units > of_groups:
+                of_groups, unsure = of_blocks - of_units, of_blocks**2 / freedom
         variance += explained + of_groups
         # A few draws tell their variance only roughly, and so does a small subset among others.
-        doubt += of_draws**2 / max(len(draws) - 1, 1)
-        doubt += ((explained + of_groups) ** 2 - explained**2) / max(len(sample.folds) - 1, 1)
+        doubt += of_draws**2 / max(len(draws) - 1, 1) + unsure
         if len(samples) > 1:
             doubt += of_units**2 / max(len(sample.units) - 1, 1)
     satterthwaite = max(variance**2 / doubt, 1) if doubt else inf
     return _Spread(count, variance / len(samples) ** 2 * count * (count - 1), _student(satterthwaite))
+
+
+def _jackknife(sample: _Sample) -> tuple[float, float]:
+    """The variance of the mean from leaving out one block at a time, and its degrees of freedom."""
+    deviations, (first, second) = sample.units - sample.units.mean(), sample.blocks.T
+    two = first != second
+    members = np.r_[first, second[two]]
+    sizes, sums = np.bincount(members), np.bincount(members, np.r_[deviations, deviations[two]])
+    variance = np.square(sums / (len(deviations) - sizes)).sum() * (len(sizes) - 1) / len(sizes)
+    # What two blocks have in common was left out with each of them, and is to count once.
+    _, pairs = np.unique(first[two] * len(sizes) + second[two], return_inverse=True)
+    variance -= np.square(np.bincount(pairs, deviations[two]) / len(deviations)).sum()
+    return float(variance), max(float(sizes.sum() ** 2 / np.square(sizes).sum()) - 1, 1)
 
 
 def _variance_of_mean(values: Values) -> float:

@@ -1,6 +1,7 @@
 """The result of one task and one model, as it is stored."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -33,11 +34,16 @@ class Cell(Stored):
     repeats: tuple[float, ...] = ()
     """The score of each random draw over all units."""
     folds: tuple[float, ...] = ()
-    """The score of each fold, when each has one draw."""
+    """The score of each fold, when the split is cross-validated."""
+    fold_names: tuple[str, ...] = ()
+    lowest: float = 0.0
+    """The least that the score can be."""
     outcomes: dict[str, list[str]] = {}
     """The number that each clip, query or pair scored, by class. Lines of numbers keep a diff short."""
     digests: dict[str, list[str]] = {}
     """A short digest of each unit's content, laid out like `outcomes`. Format 1 had none."""
+    blocks: dict[str, list[str]] = {}
+    """Where units share a speaker or a recording, its number for each unit. A trial can have two: `3,7`."""
 
     def values(self) -> dict[str, list[float]]:
         return {group: list(map(float, " ".join(lines).split())) for group, lines in self.outcomes.items()}
@@ -64,6 +70,15 @@ def pack_outcomes(groups: Iterable[str], values: Iterable[float]) -> dict[str, l
 
 def pack_digests(groups: Iterable[str], contents: Iterable[object]) -> dict[str, list[str]]:
     return _pack(groups, [digest_json(content)[:DIGEST_LENGTH] for content in contents])
+
+
+def pack_blocks(groups: Iterable[str], blocks: Sequence[tuple[Hashable, ...]]) -> dict[str, list[str]]:
+    """Numbers the blocks. Nothing is stored if no two units share one, or if all do."""
+    sizes = Counter(block for own in blocks for block in dict.fromkeys(own))
+    if not 1 < max(sizes.values(), default=0) < len(blocks):
+        return {}
+    numbers = {block: str(number) for number, block in enumerate(sizes)}
+    return _pack(groups, [",".join(sorted({numbers[block] for block in own})) for own in blocks])
 
 
 def _pack(groups: Iterable[str], words: Sequence[str]) -> dict[str, list[str]]:
@@ -138,7 +153,7 @@ class Result(Stored):
     """Such as "clips", and "clips_cut" at the model's limit."""
     setup: Setup = Setup()
     breakdowns: dict[str, dict[str, Estimate]] = {}
-    """Reasoning: the score for each value of a field, such as "modality"."""
+    """The score for each value of a column: the task's `slices`, or a question's tags."""
     cells: tuple[Cell, ...] = ()
     cost: Cost | None = None
     provenance: dict[str, JsonValue] = {}

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from earmark.arrays import Vectors
+from earmark.arrays import Rows, Values, Vectors
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
@@ -86,7 +86,16 @@ def _plan(problem: Search, rules: Rules[Settings]) -> Plan:
             "label": np.where(labelled, names[truth.argmax(axis=1)], "")[units].tolist(),
             "predicted": names[predicted.argmax(axis=1)][units].tolist(),
         }
-        return Scores(rules.metric, metrics, judged.rows[units], groups[units].tolist(), shares, columns)
+
+        def within(some: Rows) -> Values:
+            if rules.metric == "accuracy":
+                return shares[some]
+            return class_metrics.measure(
+                truth[labelled][some], predicted[labelled][some], rules.metric
+            ).values
+
+        rows, classes = judged.rows[units], groups[units].tolist()
+        return Scores(rules.metric, metrics, rows, classes, shares, columns, within=within)
 
     return Plan(judged.needs, score)
 

@@ -1,20 +1,38 @@
 """Turns a protocol's scores into what a result stores, and into a table of predictions."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from earmark.arrays import Rows, Values
+from earmark.data import cells
 from earmark.results.intervals import interval
 from earmark.results.predictions import Columns, joined
-from earmark.results.record import Cell, pack_digests, pack_outcomes
+from earmark.results.record import Cell, pack_blocks, pack_digests, pack_outcomes
 from earmark.task_types.embedding.digests import content
-from earmark.task_types.embedding.parts import Part, Unit, columns_of
+from earmark.task_types.embedding.parts import Part, Unit, column_of, columns_of
 from earmark.task_types.embedding.protocol import Scores
 
 
-class Scored(NamedTuple):
+@dataclass(frozen=True)
+class Scored:
     part: Part
     scores: Scores
     units: Sequence[Unit]
+    group: str | None = None
+    """The column whose rows share their luck."""
+
+    @cached_property
+    def blocks(self) -> Sequence[tuple[Hashable, ...]]:
+        """For each unit, what it shares with others: a group, the protocol's choice, or a recording."""
+        own = self.scores.blocks
+        if self.group and not own:
+            written = column_of([unit.row for unit in self.units], self.group)
+            return [(cells.canonical(cells.text(cell).strip().casefold()),) for cell in written]
+        clips = (unit.inputs[0].audio for unit in self.units)
+        return own or [((clip and clip.recording) or at,) for at, clip in enumerate(clips)]
 
     def cell(self, languages: tuple[str, ...]) -> Cell:
         scores = self.scores
@@ -26,10 +44,25 @@ class Scored(NamedTuple):
             metrics=scores.metrics,
             repeats=scores.repeats,
             folds=scores.folds,
+            fold_names=scores.fold_names,
+            lowest=scores.lowest,
             outcomes=pack_outcomes(scores.groups, scores.values.tolist()),
             digests=pack_digests(scores.groups, (content(unit.inputs) for unit in self.units)),
+            blocks=pack_blocks(scores.groups, self.blocks),
         )
         return cell.model_copy(update={"interval": interval([cell])})
+
+    def restricted(self, values: Values, units: Rows | None = None) -> Cell:
+        """Makes a cell with other values for all units, or for those at these positions."""
+        blocks = self.blocks if units is None else [self.blocks[unit] for unit in units.tolist()]
+        groups = [""] * len(values)
+        return Cell(
+            score=float(np.mean(values)),
+            repeats=self.scores.repeats,
+            lowest=self.scores.lowest,
+            outcomes=pack_outcomes(groups, values.tolist()),
+            blocks=pack_blocks(groups, blocks),
+        )
 
 
 def predictions(scored: Sequence[Scored]) -> Columns:

@@ -92,6 +92,18 @@ def columns_of(rows: Sequence[Row | None]) -> Columns:
     return {**columns}
 
 
+def column_of(rows: Sequence[Row | None], name: str) -> Sequence[Any]:
+    """One of `columns_of`, found whatever its letter case."""
+    tables = {id(row.table): row.table for row in rows if row}
+    narrow = {
+        key: Table({name: table[name]}, {name: table.class_names.get(table.find(name) or name, [])})
+        for key, table in tables.items()
+    }
+    return columns_of([row and Row(narrow[id(row.table)], row.number) for row in rows]).get(
+        name, [None] * len(rows)
+    )
+
+
 def _shown(cell: Any, classes: dict[int, str]) -> Any:
     if isinstance(cell, list):
         return [_shown(item, classes) for item in cell]

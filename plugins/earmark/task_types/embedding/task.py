@@ -15,7 +15,7 @@ from earmark.specs.model import EncoderSpec
 from earmark.specs.task import EmbeddingSpec, TaskSpec
 from earmark.task_types.context import Context
 from earmark.task_types.contract import Listing, Measurement, Model, Task
-from earmark.task_types.embedding import digests, loading
+from earmark.task_types.embedding import digests, loading, slices
 from earmark.task_types.embedding.outcomes import Scored, predictions
 from earmark.task_types.embedding.parts import Part, Parts, Row, RowInput, Unit, columns_of, row_of
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
@@ -87,6 +87,7 @@ class EmbeddingTask(EmbeddingSpec, Task):
             for subset, splits in chosen.items():
                 for split, data, train in loading.scored_splits(self, subset, splits, findings):
                     with findings.gathering():
+                        self._check_columns(data.queries if isinstance(data, Collection) else data)
                         if isinstance(data, Collection):
                             inputs, problem = self.collection_problem(data, findings)
                         else:
@@ -94,6 +95,12 @@ class EmbeddingTask(EmbeddingSpec, Task):
                         parts.append(Part(subset, split, inputs, problem, train))
         findings.refuse()
         return Parts(parts, findings, only)
+
+    def _check_columns(self, table: Table) -> None:
+        """Checks the columns that are not read until the scores are there."""
+        slices.check(self.slices, table)
+        if group := roles.optional(self.columns, table, "group"):
+            cells.filled(table, group)
 
     def plans(self, data: Parts, model: EncoderSpec) -> list[Plan]:
         rules = Rules(self.protocol, self.main_metric, self.conventions == "mteb", model.similarity)
@@ -108,7 +115,9 @@ class EmbeddingTask(EmbeddingSpec, Task):
         scored = []
         for part, plan, vectors in zip(data.parts, plans, embedding.run(data.parts, plans), strict=True):
             scores = plan.score(vectors)
-            scored.append(Scored(part, scores, self.units(part, scores)))
+            scored.append(Scored(part, scores, self.units(part, scores), self.columns.group))
+        breakdowns, undefined = slices.breakdowns(self.slices, scored)
+        counts = {"inputs": embedding.work.inputs, "clips_cut": len(embedding.usage.cut)}
         settings = self.model_dump(exclude={*self.NOT_SETTINGS, "protocol"}, exclude_none=True)
         settings |= {"metric": self.main_metric, **self.protocol.model_dump()}
         return Measurement(
@@ -118,7 +127,8 @@ class EmbeddingTask(EmbeddingSpec, Task):
             predictions=predictions(scored),
             setup=digests.setup(data.parts, plans, settings, encoder.precision, encoder.seconds_read),
             work=embedding.work,
-            counts={"inputs": embedding.work.inputs, "clips_cut": len(embedding.usage.cut)},
+            counts=counts | ({"slices_without_score": undefined} if undefined else {}),
+            breakdowns=breakdowns,
             provenance={"dataset_revision": self.data.revision, "similarity": encoder.spec.similarity},
         )
 
