@@ -2,11 +2,16 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 
 import earmark
+from earmark.api.live import device_of
+from earmark.commands.main import main
+from earmark.results.store import Store
 from tests.support import checkpoints
 from tests.support.workshop import write
 
@@ -37,7 +42,15 @@ TASK = {"type": "classification", "data": {"path": "digits/metadata.csv"}}
         (3, "Digits", {}, "This is a int"),
         (torch.nn.Identity, "Digits", {}, "Pass an instance"),
         (torch.nn.Identity(), "Digits", {}, "Pool over time"),
-        (lambda waves: (waves,), "Digits", {}, "returned a tuple"),
+        (lambda waves: (waves,), "Digits", {}, r"returned a tuple.*model\(waves\)\[0\]"),
+        (lambda waves: {"frames": waves}, "Digits", {}, r"model\(waves\)\['frames'\]"),
+        ("logmel", "digits/metadata.csv", {}, "not a YAML file. To score data"),
+        ("logmel", Path("digits"), {}, "not a YAML file. To score data"),
+        ("digits/low/0.wav", "Digits", {}, "not a YAML file. To score weights"),
+        ("logmel", "Digits", {"progress": True}, "`progress` is a function"),
+        ("logmel", "Digits", {"save": True}, "saved to a folder"),
+        ("logmel", "Digits", {"save": "tasks/Digits.yaml"}, "saved to a folder"),
+        ({"adapter": "predictions", "predictions": "none.jsonl"}, "MMAR", {"subsets": "x"}, "has no subsets"),
         (lambda waves: waves[:, :2] / 0, "Digits", {}, "NaN or infinity"),
         (lambda waves: waves[:, :2], "Digits", {"batching": "any"}, "clips of one length"),
     ],
@@ -105,3 +118,86 @@ def test_a_result_shows_its_score_and_keeps_text_as_text(digits):
     assert {type(value) for value in result.scalars().values()} == {float}
     page = earmark.compare(result, earmark.evaluate("random", "Digits"))._repr_html_()
     assert "&lt;b&gt;low" in page and "<b>low" not in page
+
+
+class Lengths(torch.nn.Module):
+    """Gives each clip's number of samples. It has a text side, and no `embed_audio`."""
+
+    def __init__(self, sample_rate=8000):
+        super().__init__()
+        self.sample_rate = sample_rate
+
+    def forward(self, waves):
+        return torch.full((len(waves), 1), waves.shape[1])
+
+    def embed_text(self, texts):
+        return torch.ones(len(texts), 1)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Lengths,
+        lambda: Lengths(8000.0),
+        lambda: Lengths(np.int64(8000)),
+        lambda: Lengths(torch.tensor(8000)),
+        lambda: Lengths().forward,
+        lambda: torch.nn.DataParallel(Lengths()),
+        lambda: torch.compile(torch.nn.DataParallel(Lengths()), backend="eager"),
+    ],
+)
+def test_a_models_rate_and_name_are_found_in_any_form(digits, make):
+    expected = earmark.embed(Lengths(None), "Digits", sample_rate=8000).vectors
+    assert np.array_equal(earmark.embed(make(), "Digits").vectors, expected)
+    assert earmark.evaluate(make(), "Digits", name=None, subsets=None).model == "Lengths"
+
+
+def test_a_module_can_have_a_text_side(digits):
+    assert earmark.embed(Lengths(), TASK | {"type": "zeroshot"}).rows.text.count() == 3
+
+
+def test_a_model_that_fails_is_told_what_it_was_given(digits):
+    with pytest.raises(RuntimeError, match=r"float32 waveforms of shape \(1, \d+\).*\.half\(\)"):
+        earmark.evaluate(torch.nn.Conv1d(1, 2, 3).half(), "Digits")
+
+
+def test_the_device_is_that_of_the_model_which_a_function_names():
+    class On(torch.nn.Module):
+        def __init__(self, device):
+            super().__init__()
+            self.parameters = lambda: [SimpleNamespace(device=device, is_meta=False)]
+
+    script = {"teacher": On("cuda:0"), "student": On("cuda:1")}
+    exec("def helper(waves): return student(teacher(waves))", script)
+    assert device_of(eval("lambda waves: student(waves)", script)) == "cuda:1"
+    assert device_of(eval("lambda waves: teacher(waves)", script)) == "cuda:0"
+    with pytest.raises(earmark.EarmarkError, match=r"cuda:0, cuda:1\. Pass `device`"):
+        device_of(eval("lambda waves: helper(waves)", script))
+
+
+def test_compare_refuses_a_stale_result_and_a_folder(digits):
+    result = earmark.evaluate("logmel", "Digits")
+    file = result.save("out")
+    Store(Path("out")).mark_stale("logmel", "Digits")
+    for side, message in [
+        (file, "marked stale"),
+        ("out", "whole folders"),
+        (0.9, "what `evaluate` returned"),
+    ]:
+        with pytest.raises(earmark.EarmarkError, match=message):
+            earmark.compare(result, side)
+
+
+def test_a_comparison_names_both_metrics_if_they_differ(digits):
+    both = (earmark.evaluate("logmel", TASK | {"type": it}) for it in ("classification", "clustering"))
+    assert re.match(r"not comparable: accuracy \S+ -> v_measure ", repr(earmark.compare(*both)))
+
+
+def test_the_command_starts_no_blank_line_and_the_cache_lists_all_that_it_wrote(digits, capsys, monkeypatch):
+    monkeypatch.setenv("EARMARK_CACHE", str(digits.path / "cache"))
+    step = "\nsteps: [{filter: {column: speaker, not_in: [speaker0]}}]"
+    write("tasks/Digits.yaml", Path("tasks/Digits.yaml").read_text() + step)
+    assert main(["embed", "logmel", "Digits", "-o", "vectors.npz"]) == 0
+    assert capsys.readouterr().err.startswith("earmark: Digits: Rows left out")
+    assert main(["cache", "prune", "--all"]) == 0
+    assert not any(path.is_file() for path in Path("cache").rglob("*"))

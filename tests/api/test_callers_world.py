@@ -146,3 +146,57 @@ def test_a_mended_task_is_loaded_again(digits):
         earmark.evaluate("logmel", "Digits")
     (digits.path / "aside.wav").rename("digits/low/0.wav")
     assert len(earmark.evaluate("logmel", "Digits").predictions) == 30
+
+
+NOTEBOOK = """
+import torch
+
+def helper(waves):
+    return torch.cat([model(wave[None]) for wave in waves])
+
+class Base:
+    def embed_audio(self, clips):
+        return torch.cat([self.run(clip[None]) for clip in clips])
+
+class Static(Base):
+    run = staticmethod(helper)
+
+class Lazy(Base):
+    run = property(lambda self: model)
+"""
+
+
+@pytest.mark.parametrize(
+    "given", ["lambda w: model(w)", "lambda w: helper(w)", "torch.no_grad()(helper)", "Static()", "Lazy()"]
+)
+def test_a_model_among_a_notebooks_globals_runs_in_eval_mode(digits, given):
+    model = Restless().train()
+    expected = earmark.embed(copy.deepcopy(model), "Digits").vectors
+    before = copy.deepcopy(model.state_dict())
+    exec(NOTEBOOK, cells := {"__name__": "notebook", "model": model})
+    assert np.array_equal(earmark.embed(eval(given, cells), "Digits").vectors, expected)
+    assert model.seen == {(False, False, "cpu")} and all(it.training for it in model.modules())
+    torch.testing.assert_close(model.state_dict(), before, rtol=0, atol=0)
+
+
+def test_an_exported_program_which_has_no_modes(digits):
+    model = nn.Sequential(nn.Unflatten(0, (1, 1)), nn.Conv1d(1, 4, 64), nn.AdaptiveAvgPool1d(1), nn.Flatten())
+    shapes = ({1: torch.export.Dim.AUTO},)
+    exported = torch.export.export(model, (torch.randn(1, 4000),), dynamic_shapes=shapes).module()
+    vectors = [earmark.embed(it, "Digits").vectors for it in (exported, model)]
+    np.testing.assert_allclose(*vectors, atol=1e-6)
+
+
+def test_switches_that_a_models_file_sets_are_undone(shop):
+    switches = "torch.set_grad_enabled(False)\ntorch.backends.cudnn.benchmark = True\n"
+    shop.edit("bands.py", "def build(", f"{switches}def build(")
+    earmark.evaluate("mine", "Tones")
+    assert torch.is_grad_enabled() and not torch.backends.cudnn.benchmark
+
+
+def test_the_callers_default_dtype_does_not_reach_a_named_model(digits, request):
+    exact = earmark.embed("logmel", "Digits", cache=False).vectors
+    request.addfinalizer(lambda: torch.set_default_dtype(torch.float32))
+    torch.set_default_dtype(torch.float64)
+    assert np.array_equal(earmark.embed("logmel", "Digits", cache=False).vectors, exact)
+    assert torch.get_default_dtype() == torch.float64

@@ -150,3 +150,11 @@ def test_a_fixture_can_change_a_tasks_type(shop):
     write("conftest.py", code)
     shop.run(select="Tones and logmel").assert_outcomes(passed=1)
     assert shop.result(model="logmel")["metric"] == "v_measure"
+
+
+def test_recording_over_a_folder_of_results_removes_their_predictions(shop):
+    earmark.evaluate("logmel", "Tones", save="old")
+    shop.run("--earmark-record", "--earmark-baseline=old", select="Tones and logmel").assert_outcomes(
+        passed=1
+    )
+    assert [file.name for file in Path("old/logmel").iterdir()] == ["Tones.json"]

@@ -23,6 +23,12 @@ TaskArgument = Location | Mapping[str, Any]
 ModelArgument = Location | Mapping[str, Any] | EmbedsAudio | Callable[..., Any]
 
 
+_INSTEAD = {
+    "task": 'To score data, pass a dict such as {"type": "classification", "data": {"path": ...}}.',
+    "model": "To score weights, load them into a model and pass that.",
+}
+
+
 class Request(NamedTuple):
     case: Case
     live: object = None
@@ -33,7 +39,7 @@ def request(
     model: ModelArgument, task: TaskArgument, keys: dict[str, Any], condition: str | None = None
 ) -> Request:
     """`keys` override those of the model's YAML file. They may also hold its `name` and a `readout`."""
-    catalogue, keys = Catalogue(), dict(keys)
+    catalogue, keys = Catalogue(), {key: it for key, it in keys.items() if key != "name" or it is not None}
     readout, live = keys.pop("readout", None), None
     if isinstance(model, str) and model not in catalogue.models and not _is_path(model):
         sweep, _, rest = model.rpartition(".")
@@ -63,7 +69,11 @@ def _is_path(given: Location) -> bool:
 
 
 def _file(given: Location, folder: SpecFolder[Any]) -> Path:
-    return Path(given).expanduser().absolute() if _is_path(given) else folder.file(str(given))
+    file = Path(given).expanduser().absolute()
+    is_name = not _is_path(given) and (given in folder or str(given).isidentifier())
+    if not is_name and not _is_path(file.name) and file.exists():
+        raise EarmarkError(f"{given} is not a YAML file. {_INSTEAD[folder.kind]}")
+    return file if _is_path(given) else folder.file(str(given))
 
 
 def _named(keys: Mapping[str, Any], file: Path) -> tuple[Path, dict[str, Any]]:

@@ -1,6 +1,8 @@
 """`evaluate`, `embed` and `compare`."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -10,13 +12,16 @@ from earmark.api.arguments import Location, ModelArgument, Request, TaskArgument
 from earmark.api.results import Comparison, Embedded, Evaluation, results_store
 from earmark.encoders import devices
 from earmark.encoders.encoder import Encoder
+from earmark.encoders.pipeline.process import preserved_state
 from earmark.encoders.requirements import require
 from earmark.errors import EarmarkError
 from earmark.results import comparison
-from earmark.results.store import read_result
+from earmark.results.record import Result
+from earmark.results.store import is_stale, read_result
 from earmark.run import runner
 from earmark.run.loaded import LoadedTasks
 from earmark.specs.model import EncoderSpec
+from earmark.specs.task import TaskSpec
 from earmark.task_types.context import Context
 
 Progress = Callable[[str, int, int], None]
@@ -29,7 +34,7 @@ def evaluate(
     model: ModelArgument,
     task: TaskArgument,
     *,
-    subsets: Sequence[str] = (),
+    subsets: Sequence[str] | None = None,
     condition: str | None = None,
     device: str | None = None,
     save: Location | None = None,
@@ -60,7 +65,7 @@ def evaluate(
     if save is not None:
         results_store(save)
     with _running(asked, device, progress, allow_remote) as (encoder, context):
-        data = _TASKS.get(case.task, _listed(subsets), context)
+        data = _TASKS.get(case.task, _listed(subsets, case.task), context)
         evaluation = Evaluation(runner.run(case, data, encoder, context))
     if save is not None:
         evaluation.save(save)
@@ -71,7 +76,7 @@ def embed(
     model: ModelArgument,
     task: TaskArgument,
     *,
-    subsets: Sequence[str] = (),
+    subsets: Sequence[str] | None = None,
     device: str | None = None,
     progress: Progress | None = None,
     **keys: Any,
@@ -81,16 +86,14 @@ def embed(
     with _running(asked, device, progress) as (encoder, context):
         if encoder is None:
             raise EarmarkError(f"{asked.case.model.name} answers questions, and gives no vectors.")
-        data = _TASKS.get(asked.case.task, _listed(subsets), context)
+        data = _TASKS.get(asked.case.task, _listed(subsets, asked.case.task), context)
         return Embedded(*runner.embed(asked.case, data, encoder, context))
 
 
 def compare(before: Evaluation | Location, after: Evaluation | Location) -> Comparison:
     """Pairs two results of one task, each given as what `evaluate` returned or as a stored JSON file."""
     sides = (before, after)
-    old, new = (
-        it.record if isinstance(it, Evaluation) else read_result(Path(it).expanduser()) for it in sides
-    )
+    old, new = map(_record, sides)
     units = next((it.units for it in reversed(sides) if isinstance(it, Evaluation)), ())
     return Comparison(**vars(comparison.compare(old, new, units)))
 
@@ -98,8 +101,45 @@ def compare(before: Evaluation | Location, after: Evaluation | Location) -> Comp
 _ABILITIES = {"audio": "embeds audio", "text": "embeds text", "answers": "answers questions"}
 
 
-def _listed(subsets: Sequence[str]) -> Sequence[str]:
-    return [subsets] if isinstance(subsets, str) else subsets
+def _record(side: object) -> Result:
+    if isinstance(side, Evaluation):
+        return side.record
+    if not isinstance(side, str | os.PathLike) or (file := Path(side).expanduser()).is_dir():
+        raise EarmarkError(
+            "`compare` takes what `evaluate` returned, or the JSON file of one result. "
+            "The command `earmark compare` takes whole folders."
+        )
+    if is_stale(file):
+        raise EarmarkError(f"{file} is marked stale, since its item failed or did not finish. Run it again.")
+    return read_result(file)
+
+
+def _listed(subsets: Sequence[str] | None, task: TaskSpec) -> list[str]:
+    listed = [subsets] if isinstance(subsets, str) else [] if subsets is None else list(subsets)
+    if listed and "subsets" not in type(task).model_fields:
+        raise EarmarkError(f"{task.name} has no subsets.")
+    return listed
+
+
+@contextmanager
+def _torch_modes_kept(*, float32: bool) -> Iterator[None]:
+    """Undoes the switches that a model's file may set as it is imported, such as turning gradients off."""
+
+    def modes(torch: Any) -> tuple[bool, Any, bool, bool]:
+        cudnn = torch.backends.cudnn
+        return torch.is_grad_enabled(), torch.get_default_dtype(), cudnn.benchmark, cudnn.deterministic
+
+    before = modes(sys.modules["torch"]) if "torch" in sys.modules else None
+    try:
+        if before and float32:  # Another default would change vectors that the cache then shares.
+            sys.modules["torch"].set_default_dtype(sys.modules["torch"].float32)
+        yield
+    finally:
+        if torch := sys.modules.get("torch"):
+            cudnn = torch.backends.cudnn
+            grad, dtype, cudnn.benchmark, cudnn.deterministic = before or (True, torch.float32, False, False)
+            torch.set_grad_enabled(grad)
+            torch.set_default_dtype(dtype)
 
 
 @contextmanager
@@ -108,6 +148,8 @@ def _running(
 ) -> Iterator[tuple[Encoder | None, Context]]:
     spec = asked.case.model
     require(spec)
+    if progress and not callable(progress):
+        raise EarmarkError("`progress` is a function of what is under way, how much is done, and the total.")
     if device is None and asked.live is not None:
         from earmark.api.live import device_of
 
@@ -121,6 +163,8 @@ def _running(
         progress=progress or Context.progress,
     )
     with ExitStack() as stack:
+        stack.enter_context(preserved_state())  # A loading step may draw from a generator too.
+        stack.enter_context(_torch_modes_kept(float32=asked.live is None))
         stack.callback(context.caching.clean_up)
         encoder = None
         if isinstance(spec, EncoderSpec):

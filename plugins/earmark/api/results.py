@@ -1,6 +1,7 @@
 """What `evaluate`, `embed` and `compare` return."""
 
 import io
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,7 +84,8 @@ class Evaluation:
 
 
 def results_store(folder: Location) -> Store:
-    path = Path(folder).expanduser()
+    if not isinstance(folder, str | os.PathLike) or (path := Path(folder).expanduser()).is_file():
+        raise EarmarkError(f'Results are saved to a folder, such as "results/latest". {folder} is not one.')
     if is_baseline(path):
         raise EarmarkError(f"{path} is a baseline. Only `pytest --earmark-record` writes to one.")
     return Store(path)
@@ -129,7 +131,8 @@ class Comparison(comparison.Comparison):
     """What changed between two results of one task."""
 
     def _headline(self) -> str:
-        scores = f"{self.after.metric} {self.before.score:.4f} -> {self.after.score:.4f}"
+        other = f"{self.after.metric} " * (self.after.metric != self.before.metric)
+        scores = f"{self.before.metric} {self.before.score:.4f} -> {other}{self.after.score:.4f}"
         if self.interval is None:
             return f"not comparable: {scores}, but {'; '.join(self.obstacles)}"
         low, high = self.interval

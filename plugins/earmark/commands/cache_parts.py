@@ -18,6 +18,7 @@ OTHERS = {
     "reasoning/audio": "unpacked archives",
     "reasoning/questions": "downloaded questions",
     "runs": "vectors of unfinished runs",
+    "source": "digests of earmark's code",
 }
 DAY = 86_400
 

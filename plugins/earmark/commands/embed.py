@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     output = vectors_file(args.output)
     keys = {"precision": args.precision} if args.precision else {}
-    with Progress(sys.stderr, draws=sys.stderr.isatty()) as progress, progress.showing(args.model):
+    progress = Progress(sys.stderr, draws=sys.stderr.isatty(), mid_line=False)
+    with progress, progress.showing(args.model):
         embedded = embed(
             args.model, args.task, subsets=args.subset, device=args.device, progress=progress.update, **keys
         )

@@ -64,21 +64,21 @@ class Store:
     def save(self, result: Result, beside: Mapping[str, bytes] | None = None) -> None:
         """Writes a result, after the files that go `beside` it, which are given by their suffix."""
         path = self.path(result.model, result.label)
-        for suffix, content in (beside or {}).items():
+        for suffix, content in (beside := beside or {}).items():
             write_atomically(path.with_suffix(suffix), content)
         text = json.dumps(result.model_dump(mode="json", exclude_none=True), indent=1, ensure_ascii=False)
         write_atomically(path, text + "\n")
-        for old in (_stale(path), path.with_suffix(f"{PREDICTIONS}.stale")):
-            old.unlink(missing_ok=True)
+        for suffix in {".json.stale", f"{PREDICTIONS}.stale", PREDICTIONS} - beside.keys():
+            path.with_suffix(suffix).unlink(missing_ok=True)  # It went with an older result.
 
     def get(self, model: str, label: str) -> Result | None:
         path = self.path(model, label)
-        return read_result(path) if path.exists() and not _stale(path).exists() else None
+        return read_result(path) if path.exists() and not is_stale(path) else None
 
     def mark_stale(self, model: str, label: str) -> bool:
         """Hide a result until `save` or `unmark`, by a file beside it. Returns whether there was one."""
         path = self.path(model, label)
-        if not path.exists() or _stale(path).exists():
+        if not path.exists() or is_stale(path):
             return False
         with suppress(OSError):  # Saving will say what is wrong with the disk.
             _stale(path).touch()
@@ -96,7 +96,7 @@ class Store:
             path.with_suffix(PREDICTIONS).replace(path.with_suffix(f"{PREDICTIONS}.stale"))
 
     def files(self) -> list[Path]:
-        return sorted(path for path in self.folder.glob("[!.]*/[!.]*.json") if not _stale(path).exists())
+        return sorted(path for path in self.folder.glob("[!.]*/[!.]*.json") if not is_stale(path))
 
     def stale_note(self) -> str:
         """A sentence on the results that are hidden, or nothing if there are none."""
@@ -105,6 +105,10 @@ class Store:
 
     def load(self) -> list[Result]:
         return [read_result(file) for file in self.files()]
+
+
+def is_stale(path: Path) -> bool:
+    return _stale(path).exists()
 
 
 def _stale(path: Path) -> Path:

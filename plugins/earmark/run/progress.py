@@ -31,7 +31,9 @@ class Progress:
     Within a `with` block it also shows earmark's logged warnings and downloads.
     """
 
-    def __init__(self, stream: TextIO, *, draws: bool) -> None:
+    def __init__(self, stream: TextIO, *, draws: bool, mid_line: bool = True) -> None:
+        """`mid_line` says that the caller's last line may be unfinished, as pytest's is."""
+        self._mid_line = mid_line
         self._stream = stream
         self._draws = draws
         self._warnings = _Warnings(self.say)
@@ -57,7 +59,8 @@ class Progress:
 
     def say(self, message: str) -> None:
         """Write a message at once, on a line of its own."""
-        print(f"\nearmark: {message}", file=self._stream, flush=True)
+        start = "\n" if self._mid_line or self._bar else ""
+        print(f"{start}earmark: {message}", file=self._stream, flush=True)
 
     def update(self, what: str, done: int, total: int) -> None:
         """Report that `done` of `total` clips are through the step `what`."""
@@ -113,7 +116,7 @@ class Progress:
             self.say(f"{what}: {figures}, {timedelta(seconds=round((total - done) / rate))} left")
 
     def _draw(self, what: str, done: int, total: int, figures: str) -> None:
-        bar = self._bar = self._bar or _start_bar(self._stream)
+        bar = self._bar = self._bar or _start_bar(self._stream, self._mid_line)
         [task] = bar.tasks
         if what != task.description or done < task.completed:
             bar.reset(task.id, description=what, total=total, visible=True, figures=figures)
@@ -136,7 +139,7 @@ class _Warnings(logging.Handler):
             self._say("More warnings like the last are not shown.")
 
 
-def _start_bar(stream: TextIO) -> "rich.progress.Progress":
+def _start_bar(stream: TextIO, mid_line: bool) -> "rich.progress.Progress":
     from rich import console, progress, table
 
     bar = progress.Progress(
@@ -153,7 +156,8 @@ def _start_bar(stream: TextIO) -> "rich.progress.Progress":
         redirect_stderr=False,
     )
     bar.add_task("", visible=False)
-    bar.console.line()  # The caller's last line may be unfinished, as pytest's is.
+    if mid_line:
+        bar.console.line()
     bar.start()
     return bar
 
