@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 import earmark
 from earmark.specs.catalogue import Catalogue
+from earmark.specs.task import TASK_TYPES
 from tests.support.chat import ChatServer, question, write_lines
 from tests.support.workshop import write
 
@@ -158,3 +160,21 @@ def test_recording_over_a_folder_of_results_removes_their_predictions(shop):
         passed=1
     )
     assert [file.name for file in Path("old/logmel").iterdir()] == ["Tones.json"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"metrics": {"accuracy": 36.0}}, "gave a score of 36. It must be from 0 to 1"),
+        ({"predictions": {"predicted": ["low"]}}, "gave 1 of 'predicted' for 30 scored rows"),
+    ],
+)
+def test_a_type_that_breaks_the_contract_is_refused(digits, monkeypatch, fault, message):
+    def plan(*arguments):
+        right = original(*arguments)
+        return replace(right, score=lambda vectors: replace(right.score(vectors), **fault))
+
+    original = TASK_TYPES["classification"].plan
+    monkeypatch.setattr(TASK_TYPES["classification"], "plan", plan)
+    with pytest.raises(earmark.EarmarkError, match=message):
+        earmark.evaluate("logmel", "Digits")

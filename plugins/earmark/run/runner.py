@@ -16,6 +16,7 @@ from earmark.encoders.pipeline.process import preserved_state
 from earmark.encoders.prompt import Prompt
 from earmark.errors import EarmarkError
 from earmark.results import store
+from earmark.results.comparison import ROUNDING
 from earmark.results.intervals import interval
 from earmark.results.predictions import as_parquet, as_table
 from earmark.results.record import Degradation, Result, Units
@@ -23,7 +24,7 @@ from earmark.run.cost import Meter
 from earmark.run.provenance import provenance
 from earmark.specs.case import Case
 from earmark.task_types.context import Context
-from earmark.task_types.contract import Model, TaskData, Work, as_task
+from earmark.task_types.contract import Measurement, Model, TaskData, Work, as_task
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def run(case: Case, data: TaskData, encoder: Encoder | None, context: Context) -
     context = replace(context, condition=condition)
     with preserved_state(), Meter(context.device, context.country, local=task.runs_here(case.model)) as meter:
         measured = task.measure(data, Model(case.model, encoder, case.readout), context)
+    _check(measured, task.type)
     cells, setup = measured.cells, measured.setup
     if condition:
         setup = setup.model_copy(update={"data": {**setup.data, "condition": conditions.digest(condition)}})
@@ -71,6 +73,21 @@ def run(case: Case, data: TaskData, encoder: Encoder | None, context: Context) -
         provenance=provenance(case, measured.provenance, context.device),
     )
     return Finished(result, measured.units, as_table(measured.predictions), measured.replies, measured.work)
+
+
+def _check(measured: Measurement, task_type: str) -> None:
+    """A type from another package may break the contract, which intervals and tolerances rest on."""
+    for cell in measured.cells:
+        if abs(cell.score) > 1 + ROUNDING:  # A score that is adjusted for chance can fall below 0.
+            raise EarmarkError(
+                f"The type {task_type} gave a score of {cell.score:g}. It must be from 0 to 1."
+            )
+    count = sum(len(units.names) for units in measured.units)
+    for name, column in measured.predictions.items():
+        if len(column) != count:
+            raise EarmarkError(
+                f"The type {task_type} gave {len(column)} of {name!r} for {count} scored rows."
+            )
 
 
 def embed(case: Case, data: TaskData, encoder: Encoder, context: Context) -> tuple[Vectors, pa.Table]:
