@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from earmark import EarmarkError, load_results
@@ -12,6 +13,7 @@ from tests.support.chat import ChatServer, rating
 from tests.support.workshop import write
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+FORMAT_2 = FORMAT_1.with_name("format-2")
 STORED = {
     (file.parent.name, file.stem): json.loads(file.read_bytes())
     for file in sorted(FORMAT_1.glob("results/latest/*/*.json"))
@@ -138,6 +140,28 @@ def test_worse_models_fail_it(old_project, server):
     outcome.assert_outcomes(failed=2)
     outcome.stdout.fnmatch_lines(["Regression: ndcg_at_10 fell*", "Clips that fell most*"])
     outcome.stdout.fnmatch_lines(["Regression: accuracy fell by 0.7500*"])
+
+
+@pytest.mark.parametrize("folder", ["baseline", "latest"])
+def test_format_2_opens_whole(folder):
+    files = Store(FORMAT_2 / "results" / folder).files()
+    assert len({read_result(file).type for file in files}) == len(files) == 8
+    for file in files:
+        stored, opened = json.loads(file.read_bytes()), read_result(file).model_dump(mode="json")
+        assert stored.pop("format") == 2 and all(cell["digests"] for cell in stored["cells"])
+        assert leaves(stored).items() <= leaves(opened).items(), file
+
+
+def test_format_2_gates_and_a_new_run_keeps_its_digests_and_columns(old_project, server):
+    stored = Store(FORMAT_2 / "results/latest")
+    items = [f"tasks/{it.task}.yaml::{it.task}[{it.model}]" for it in stored.load()]
+    baseline = shutil.copytree(FORMAT_2 / "results/baseline", "format-2")
+    old_project.runpytest(f"--earmark-baseline={baseline}", *items).assert_outcomes(passed=8)
+    for old in stored.files():
+        new = Path("results/latest", old.relative_to(stored.folder))
+        assert [it.digests for it in read_result(new).cells] == [it.digests for it in read_result(old).cells]
+        was, now = (pd.read_parquet(file.with_suffix(".parquet")) for file in (old, new))
+        assert {*was.dtypes.items()} <= {*now.dtypes.items()} and was.name.equals(now.name)
 
 
 def item_name(stored):
