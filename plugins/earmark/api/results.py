@@ -19,7 +19,7 @@ from earmark.files import write_atomically
 from earmark.gate.baseline import is_baseline
 from earmark.results import comparison
 from earmark.results.predictions import as_parquet
-from earmark.results.record import Interval, Result, Units
+from earmark.results.record import Estimate, Interval, Result, Units
 from earmark.results.store import Store
 from earmark.run.runner import Finished
 
@@ -43,11 +43,13 @@ class Evaluation:
         self.metric: str = self.record.metric
         """The name of the main score."""
         self.score: float = self.record.score
-        """The main score, from 0 to 1."""
+        """The main score. Higher is better, and 1 is the best."""
         assert self.record.interval
         self.interval: Interval = self.record.interval
         """The score's 95% interval."""
         self.metrics: dict[str, float] = dict(self.record.metrics)
+        self.slices: dict[str, dict[str, Estimate]] = self.record.breakdowns
+        """The `score`, `interval` and `count` for each value of each column in the task's `slices`."""
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":
@@ -62,6 +64,8 @@ class Evaluation:
             prefix = f"{self.task}/{condition.name}/" if condition else f"{self.task}/"
         low, high = self.interval
         figures = {"score": self.score, "low": low, "high": high, **self.metrics}
+        for column, estimates in self.slices.items():
+            figures |= {f"{column}/{value}": estimate.score for value, estimate in estimates.items()}
         return {prefix + name: value for name, value in figures.items()}
 
     def save(self, folder: Location) -> Path:
@@ -80,6 +84,8 @@ class Evaluation:
         cells = [(f"{it.subset}/{it.split}", f"{it.score:.4f}") for it in self.record.cells]
         others = [(name, f"{value:.4f}") for name, value in self.metrics.items() if name != self.metric]
         tables = {"Other metrics": others, "Subsets": cells if len(cells) > 1 else []}
+        for column, estimates in self.slices.items():
+            tables[f"By {column}"] = [(value, f"{it.score:.4f}") for value, it in estimates.items()]
         return _html(repr(self)[1:-1], tables.items())
 
 
@@ -139,7 +145,8 @@ class Comparison(comparison.Comparison):
         return f"{self.verdict}: {scores}, {self.difference:+.4f} ({low:+.4f} to {high:+.4f})"
 
     def _moved(self) -> Iterable[tuple[str, list[tuple[str, str]]]]:
-        for what, shifts in {"Subsets": self.subsets, "Classes": self.classes, "Clips": self.clips}.items():
+        for what in ("Subsets", "Slices", "Classes", "Clips"):
+            shifts: list[comparison.Shift] = getattr(self, what.lower())
             most = sorted(shifts, key=lambda shift: -abs(shift.difference))[:SHOWN]
             yield f"{what} that moved most", [(it.name, f"{it.before:.2f} -> {it.after:.2f}") for it in most]
 
@@ -158,5 +165,5 @@ def _html(headline: str, tables: Iterable[tuple[str, list[tuple[str, str]]]]) ->
     for title, rows in tables:
         if body := "".join(f"<tr><td>{escape(name)}</td><td>{escape(it)}</td></tr>" for name, it in rows):
             shown = " open" * (len(rows) <= 2 * SHOWN)
-            page += f"<details{shown}><summary>{title}</summary><table>{body}</table></details>"
+            page += f"<details{shown}><summary>{escape(title)}</summary><table>{body}</table></details>"
     return page

@@ -188,6 +188,7 @@ class Recorder:
             yield from recording.changes(self.recorded, width)
         yield ""
         yield from summary.cut_clips(self.results)
+        yield from summary.unscored_slices(self.results)
         yield from self.reuse.lines()
         yield f"Results: {self._shown(self.settings.results.folder)}"
         if self.settings.recording and self.recorded:

@@ -54,6 +54,12 @@ def cut_clips(results: Sequence[Result]) -> Iterator[str]:
         yield f"Clips cut at the model's limit: {some(cut)}"
 
 
+def unscored_slices(results: Sequence[Result]) -> Iterator[str]:
+    counts = {it.task: number for it in results if (number := it.counts.get("slices_without_score"))}
+    if named := some(f"{number:,} in {task}" for task, number in counts.items()):
+        yield f"Slices with no score, since their rows leave the metric undefined: {named}"
+
+
 @contextmanager
 def each_cause_once(stats: dict[str, list[Any]]) -> Iterator[None]:
     """Within the block, list items that failed with the same message as one. The counts stay true."""

@@ -38,7 +38,7 @@ def tally(pairs: Iterable[Comparison]) -> str:
 def notes(pairs: Mapping[str, Comparison], only_a: list[str], only_b: list[str]) -> list[str]:
     found = []
     for name, pair in pairs.items():
-        fell = [shift for shift in pair.subsets or pair.classes if shift.difference < 0]
+        fell = [shift for shift in pair.subsets or pair.slices or pair.classes if shift.difference < 0]
         if pair.obstacles:
             found.append(f"{name} is not comparable: {'; '.join(pair.obstacles)}.")
         elif pair.verdict == "worse" and fell:
@@ -61,5 +61,6 @@ def as_json(pair: Comparison) -> dict[str, Any]:
         "verdict": pair.verdict,
         "obstacles": pair.obstacles,
         "subsets": [shift._asdict() for shift in pair.subsets],
+        "slices": [shift._asdict() for shift in pair.slices],
         "classes": [shift._asdict() for shift in pair.classes],
     }

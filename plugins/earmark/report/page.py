@@ -18,15 +18,15 @@ from earmark.leaderboard.profiles import (
     total_seconds,
 )
 from earmark.leaderboard.ranking import Leaderboard
+from earmark.leaderboard.types import customary
 from earmark.report import changes, charts, tables, text
+from earmark.report.breakdowns import Breakdowns, fold_table, side_by_side
 from earmark.report.formats import Report
-from earmark.results.record import Estimate, Result
+from earmark.results.record import Result
 from earmark.specs.task import Domain
 
 RADAR_MODELS = 5
 
-Breakdowns = dict[str, dict[str, list[Estimate | None]]]
-"""For each field and each of its values, the estimate of each result."""
 StandaloneTask = tuple[str, tables.TextTable, Breakdowns, list[Result]]
 
 
@@ -55,6 +55,7 @@ def render(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(percent=text.percent, span=text.span, counted=text.count, name=report.names)
+    environment.filters.update(customary=customary, side_by_side=side_by_side, fold_table=fold_table)
     leaderboard = report.everything
     domains = by_domain(leaderboard.results)
     return environment.get_template("page.html").render(
@@ -191,14 +192,5 @@ def _standalone(report: Report) -> dict[str, list[StandaloneTask]]:
     sections: dict[str, list[StandaloneTask]] = {}
     for task, results in report.everything.standalone.items():
         table = tables.standalone(report.everything, task, report.names)
-        sections.setdefault(results[0].type, []).append((task, table, _breakdowns(results), results))
+        sections.setdefault(results[0].type, []).append((task, table, side_by_side(results), results))
     return sections
-
-
-def _breakdowns(results: Sequence[Result]) -> Breakdowns:
-    fields: Breakdowns = {}
-    for index, result in enumerate(results):
-        for field, estimates in result.breakdowns.items():
-            for value, estimate in estimates.items():
-                fields.setdefault(field, {}).setdefault(value, [None] * len(results))[index] = estimate
-    return fields

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earmark.leaderboard.entries import Entrant, Unranked
 from earmark.leaderboard.ranking import Leaderboard
-from earmark.leaderboard.types import heading
+from earmark.leaderboard.types import customary, heading
 from earmark.report.text import MISSING, percent, span
 from earmark.results.record import Result
 
@@ -62,12 +62,21 @@ def ranking(leaderboard: Leaderboard, names: ModelNames, *, short: bool = False)
 
 def one_task(leaderboard: Leaderboard, names: ModelNames) -> TextTable:
     (task,) = leaderboard.tasks
-    rows = []
+    rows, beside = [], _customary(leaderboard, task)
     for row in leaderboard.standings:
         result = leaderboard.entries[task].get(row.model)
-        figures = [percent(row.mean), span(result.interval if result else None), f"{row.scored}/1"]
+        figures = [percent(row.mean), span(result.interval if result else None)]
+        figures += [*(column.get(row.model, MISSING) for column in beside.values()), f"{row.scored}/1"]
         rows.append([str(row.rank or MISSING), names(row.model), f"{row.points:.1f}", *figures])
-    return TextTable(["#", "Model", "Points", "Score", "95% interval", "Tasks"], rows)
+    return TextTable(["#", "Model", "Points", "Score", "95% interval", *beside, "Tasks"], rows)
+
+
+def _customary(leaderboard: Leaderboard, task: str) -> dict[str, dict[Entrant, str]]:
+    found: dict[str, dict[Entrant, str]] = {}
+    for model, result in leaderboard.entries[task].items():
+        for name, figure in customary(result).items():
+            found.setdefault(name, {})[model] = figure
+    return found
 
 
 def one_model(leaderboard: Leaderboard) -> TextTable:
@@ -76,15 +85,17 @@ def one_model(leaderboard: Leaderboard) -> TextTable:
         result = next(iter(leaderboard.entries[name].values()), None)
         figures = [result.metric, percent(result.score), span(result.interval)] if result else [MISSING] * 3
         rows.append([name, task.type, *figures])
+        rows += [["", "", *pair, ""] for pair in (customary(result) if result else {}).items()]
     return TextTable(["Task", "Type", "Metric", "Score", "95% interval"], rows)
 
 
 def by_task(leaderboard: Leaderboard, names: ModelNames) -> TextTable:
     """A row for each task, and a column for each model."""
-    rows = [
-        [task, *(percent(column.get(model)) for model in leaderboard.entrants)]
-        for task, column in leaderboard.scores.items()
-    ]
+    rows = []
+    for task, scores in leaderboard.scores.items():
+        rows.append([task, *(percent(scores.get(model)) for model in leaderboard.entrants)])
+        for name, column in _customary(leaderboard, task).items():
+            rows.append([f"{task}, {name}", *(column.get(model, MISSING) for model in leaderboard.entrants)])
     return TextTable(["Task", *map(names, leaderboard.entrants)], rows)
 
 

@@ -6,7 +6,7 @@ from earmark.errors import some
 from earmark.leaderboard.entries import variant
 from earmark.leaderboard.ranking import ALL_TASKS, Leaderboard, make_leaderboard
 from earmark.leaderboard.types import heading, is_ranked
-from earmark.report import tables
+from earmark.report import breakdowns, tables
 from earmark.report.tables import ModelNames, TextTable
 from earmark.report.text import count, paragraph, terminal_table
 from earmark.results.record import Result
@@ -70,6 +70,10 @@ def leaderboard_blocks(
     leaderboard: Leaderboard, names: ModelNames, llms: Sequence[str] = (), suite: SuiteSpec | None = None
 ) -> Iterator[Block]:
     """All tables of a leaderboard. `llms` are the selected models that answer questions."""
+    for task in leaderboard.tasks:
+        results = [*leaderboard.entries[task].values()]
+        for start in range(0, len(results), SMALL_RUN_MODELS):
+            yield from breakdowns.slice_tables(results[start : start + SMALL_RUN_MODELS], names)
     if leaderboard.results:
         yield from _rankings(leaderboard, names, suite)
     unranked = {item.result.model for item in leaderboard.unranked}

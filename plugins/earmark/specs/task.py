@@ -29,8 +29,8 @@ class TaskSpec(Spec):
     """Heads the type's column in narrow tables. By default, its name does."""
     METRICS: ClassVar[tuple[str, ...]]
     """The metrics that can be the main score, the usual one first."""
-    CUSTOMARY: ClassVar[str | None] = None
-    """The metric that the field reports, if that is not the main score. Tables show it beside the score."""
+    CUSTOMARY: ClassVar[tuple[str, str] | None] = None
+    """The heading and format of a figure to show beside the score, such as `("EER", "{eer:.2%}")`."""
     RANKED: ClassVar[bool] = True
     """Whether results count in the Borda ranking."""
     CACHES: ClassVar[str] = "Vectors"
