@@ -15,17 +15,17 @@ NOISE = {"ann": 0.05, "bo": 0.05, "cy": 0.3, "di": 0.3, "ed": 0.6, "<b>flo": 0.6
 
 
 @pytest.fixture
-def voices(project):
+def voices(shop):
     """Two pitches by six speakers, of whom the later ones often give the wrong one."""
     random = np.random.default_rng(0)
     rows = ["file_name,label,Speaker,room"]
     for speaker, slips in NOISE.items():
         for take in range(30):
             pitch = (300, 2000)[take % 2 ^ (random.random() < slips)] * random.uniform(0.9, 1.1)
-            write_wav(project.path / f"voices/{len(rows)}.wav", tone(pitch, 0.05))
+            write_wav(shop.path / f"voices/{len(rows)}.wav", tone(pitch, 0.05))
             rows.append(f"{len(rows)}.wav,{take % 2},{speaker},{('', '3', '3.0')[take % 3]}")
-    write(project.path / "voices/metadata.csv", "\n".join(rows))
-    return project
+    write(shop.path / "voices/metadata.csv", "\n".join(rows))
+    return shop
 
 
 def task(**keys):
