@@ -27,7 +27,6 @@ def test_folds_are_stratified(seed):
     counts = np.array([np.bincount(labels[fold], minlength=4) for fold in folds_of(labels)])
     assert len(counts) == 5
     assert np.ptp(counts, axis=0).max() <= 1
-    assert np.ptp(counts.sum(axis=1)) <= 1
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -42,7 +42,7 @@ def _plan(problem: Labelled, rules: Rules[ProbeSettings]) -> Plan:
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         with seldom_collected():
-            from earmark.task_types.labelled.probe import CORES, Probe
+            from earmark.task_types.labelled.logistic import CORES, Probe
 
         sides = fewshot.sides(needs, vectors)
         votes = np.zeros((len(truth), len(classes.names)), np.float32)

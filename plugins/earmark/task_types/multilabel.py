@@ -103,7 +103,7 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
     needs = fewshot.needs(trials, problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        from earmark.task_types.labelled.probe import CORES, Probe, probabilities
+        from earmark.task_types.labelled.logistic import CORES, Probe, probabilities
 
         sides = fewshot.sides(needs, vectors)
         votes = np.zeros(truth.shape, np.int16)

@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from earmark.arrays import Rows
-from earmark.audio.clips import Input
+from earmark.audio.clips import Clip, Input
 from earmark.data import cells, checks, roles
 from earmark.data.checks import Findings
 from earmark.data.tables import Label, Table, concatenate
 from earmark.task_types.embedding.digests import aspect
 from earmark.task_types.embedding.parts import Row, RowInput
 from earmark.task_types.embedding.task import EmbeddingTask
+from earmark.task_types.labelled import content
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,26 @@ class Labelled:
     groups: Sequence[Label] | None = field(default=None, metadata=aspect("splits"))
     class_names: Mapping[Label, str] = field(default_factory=dict, compare=False)
     """How to show labels that are numbers."""
+    clips: Sequence[Clip] = field(default=(), compare=False)
+    """Their content decides draws and folds. Without them, the rows' numbers do."""
+
+    @cached_property
+    def keys(self) -> content.Keys:
+        """A random number for each row, which follows from its clip and not from its place."""
+        if not self.clips:
+            return content.hashed(range(len(self.labels)))
+        return content.keys(self.clips, self.labels, set(range(len(self.clips))) - set(self.test.tolist()))
+
+    @cached_property
+    def recordings(self) -> list[str] | None:
+        """What identifies the recording of each row, if any row is a stretch of one."""
+        if not any(clip.recording for clip in self.clips):
+            return None
+        return [content.identity(clip.recording or clip) for clip in self.clips]
+
+    def shuffled(self, rows: Rows, draw: int = 0) -> Rows:
+        """Puts rows in a random order, another for each `draw`. Two clips keep theirs among any others."""
+        return rows[np.argsort(content.mixed(self.keys[rows], draw), kind="stable")]
 
     def class_sizes(self, rows: Rows) -> Counter[Label]:
         return Counter(name for row in rows.tolist() for name in self.classes(row))
@@ -67,6 +89,7 @@ def labelled(
         folds=folds,
         groups=groups,
         class_names=task.class_names(table),
+        clips=audio,
     )
     origins = (Row(each, at) for each in tables for at in range(len(each)))
     return [RowInput(clip.name, clip, row=row) for clip, row in zip(audio, origins, strict=True)], problem

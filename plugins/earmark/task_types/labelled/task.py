@@ -16,26 +16,34 @@ from earmark.task_types.embedding.task import EmbeddingTask
 from earmark.task_types.labelled.problem import Labelled, labelled
 
 USUAL_FOLDS = 5
+DIVIDE_RECORDINGS = (
+    "divide them yourself with a `fold` or `split` column. Otherwise each recording stays in one fold."
+)
 
 
 class ProbeColumns(Columns):
     fold: str | None = None
 
 
-class ProbeSettings(Settings):
-    examples_per_class: PositiveInt = 8
-    """How many training clips of each class a probe is given."""
-    repeats: int = Field(10, ge=1, le=1000)
-    """How many draws of training clips are averaged."""
+class FoldSettings(Settings):
     folds: int | None = Field(None, ge=2)
     """Cross-validate the scored split. Without a training split, 5 folds are the default."""
 
 
-class ProbeTask(EmbeddingTask):
+class ProbeSettings(FoldSettings):
+    examples_per_class: PositiveInt = 8
+    """How many training clips of each class a probe is given."""
+    repeats: int = Field(10, ge=1, le=1000)
+    """How many draws of training clips are averaged."""
+
+
+class FoldedTask(EmbeddingTask):
+    """A type that learns from a training split, or else from the other folds."""
+
     PROBED = True
 
     columns: ProbeColumns = ProbeColumns()
-    protocol: ProbeSettings = ProbeSettings()
+    protocol: FoldSettings = FoldSettings()
 
     @property
     def cross_validates(self) -> bool:
@@ -53,9 +61,19 @@ class ProbeTask(EmbeddingTask):
 
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         inputs, problem = labelled(self, table, train, findings)
-        _check_classes(problem, self.protocol, findings)
         if not self.as_published:
             _check_leaks(problem, inputs, findings)
+        return inputs, problem
+
+
+class ProbeTask(FoldedTask):
+    """A type whose probe learns from some clips of each class."""
+
+    protocol: ProbeSettings = ProbeSettings()
+
+    def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
+        inputs, problem = super().problem(table, train, findings)
+        _check_classes(problem, self.protocol, findings)
         return inputs, problem
 
 
