@@ -1,22 +1,27 @@
-"""Classification: a linear probe that learns from a few clips of each class."""
+"""Classification: a probe that learns from a few clips of each class."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import chain
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from earmark.arrays import Rows, Values, Vectors
+from earmark.arrays import Rows, Vectors
 from earmark.errors import EarmarkError, some
 from earmark.garbage import seldom_collected
 from earmark.task_types.embedding import class_metrics
-from earmark.task_types.embedding.class_metrics import Measured
+from earmark.task_types.embedding.class_metrics import Choices, Measured
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
 from earmark.task_types.labelled import fewshot
-from earmark.task_types.labelled.classes import Classes, scored_and_training
-from earmark.task_types.labelled.fewshot import Fit, Trial
+from earmark.task_types.labelled.classes import Classes, commonest, scored_and_training
+from earmark.task_types.labelled.fewshot import Fit, Trial, Trials
 from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import Split, make_splits
 from earmark.task_types.labelled.task import ProbeSettings, ProbeTask
+
+BLOCK = 512
+"""Clips judged at once. Each has a score for every class."""
 
 
 class Classification(ProbeTask):
@@ -30,95 +35,105 @@ class Classification(ProbeTask):
 def _plan(problem: Labelled, rules: Rules[ProbeSettings]) -> Plan:
     classes = Classes.of(problem, scored_and_training(problem))
     classes.require_two(problem.test, "scored")
-    truth = classes.of_row[problem.test]
-    splits = make_splits(problem, truth, rules)
+    truth, labels = classes.of_row[problem.test], classes.named(problem.test)
+    splits = make_splits(problem, labels, rules)
     if not rules.like_mteb:
         _refuse_unseen_classes(classes, truth, splits)
-    trials = (_mteb_trials if rules.like_mteb else _trials)(splits, classes, rules)
-    for trial in trials:
-        for fit in trial:
-            classes.require_two(fit.train, "training")
+    trials = draw_trials(problem, splits, classes, rules)
+    for fit in fewshot.fits(trials):
+        classes.require_two(fit.train, "training")
+        _refuse_large(fit, len(classes.names), rules)
     needs = fewshot.needs(trials, problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        with seldom_collected():
-            from earmark.task_types.labelled.logistic import CORES, Probe
-
         sides = fewshot.sides(needs, vectors)
-        votes = np.zeros((len(truth), len(classes.names)), np.float32)
-
-        def predict(fit: Fit) -> Values:
-            known, numbers = np.unique(classes.of_row[fit.train], return_inverse=True)
-            logits = Probe(*sides(fit), neutral=not rules.like_mteb).logits(numbers)
-            predicted = np.zeros((len(fit.test), len(classes.names)))
-            predicted[:, known] = (
-                class_metrics.one_hot(logits.argmax(axis=1), len(known))
-                if rules.like_mteb
-                else class_metrics.best(logits)
-            )
-            return predicted
+        votes: list[tuple[Rows, Rows]] = []
 
         def run(trial: Trial) -> Measured:
-            actual = class_metrics.one_hot(truth[fewshot.positions(trial)], len(classes.names))
-            predicted = np.concatenate([predict(fit) for fit in trial])
-            votes[fewshot.positions(trial)] += predicted
-            measured = class_metrics.measure(actual, predicted, rules.metric)
+            scored, order = fewshot.positions(trial)
             if rules.like_mteb:
-                measured.metrics.update(_hard_ap(actual, predicted))
+                choices = _mteb_choices(*sides(trial[0]), classes.of_row[trial[0].train])
+            else:
+                blocks = (_judged(*sides(fit), classes.of_row[fit.train], rules) for fit in trial)
+                choices = Choices.of(chain.from_iterable(blocks)).take(order)
+            votes.append((scored, choices.first()))
+            measured = choices.measure(truth[scored], rules.metric)
+            if rules.like_mteb:
+                measured.metrics.update(_hard_ap(truth[scored], choices.first()))
             return measured
 
-        with CORES.one_thread():
-            measured = [run(trial) for trial in trials]
-        mean = fewshot.average(trials, measured)
-        folds = fewshot.fold_means([mean.values[split.test] for split in splits])
-        # mteb's trials are the folds themselves.
-        repeats = () if rules.like_mteb and folds else tuple(each.metrics[rules.metric] for each in measured)
-        groups = classes.named(problem.test)
-        majority = [classes.names[found] for found in votes.argmax(axis=1).tolist()]
-        columns = {"label": groups, "predicted": majority}
-        return Scores(rules.metric, mean.metrics, problem.test, groups, mean.values, columns, repeats, folds)
+        measured = {count: [*map(run, each)] for count, each in trials.items()}
+        majority = commonest(*np.concatenate(votes, axis=1))
+        columns = {"label": labels, "predicted": [classes.names[found] for found in majority.tolist()]}
+        units = np.arange(len(truth))
+        return fewshot.scores(trials, measured, splits, rules, units, problem.test, labels, columns)
 
     return Plan(needs, score)
 
 
-def _trials(splits: list[Split], classes: Classes, rules: Rules[ProbeSettings]) -> list[Trial]:
-    """Each repeat scores every clip once, with a fresh draw in each fold."""
-    rng = np.random.default_rng(SEED)
-    return [
-        [Fit(_draw(rng.permutation(split.train), classes, rules), split.test) for split in splits]
-        for _ in range(rules.settings.repeats)
-    ]
-
-
-def _mteb_trials(splits: list[Split], classes: Classes, rules: Rules[ProbeSettings]) -> list[Trial]:
-    """One permutation, applied again for each fit. Folds get one fit each and the first fold's length."""
+def draw_trials(
+    problem: Labelled, splits: list[Split], classes: Classes, rules: Rules[ProbeSettings]
+) -> Trials:
+    """mteb applies one permutation again for each fit. Its folds get one fit each and the first's length."""
+    if not rules.like_mteb:
+        return fewshot.draw_trials(problem, splits, rules.settings, partial(_draw, classes))
+    count = cast(int, rules.settings.examples_per_class)
     shuffle = np.random.RandomState(SEED).permutation(len(splits[0].train))
     order = np.arange(len(shuffle))
     trials: list[Trial] = []
     for split in splits if len(splits) > 1 else splits * rules.settings.repeats:
         order = order[shuffle]
-        trials.append([Fit(_draw(split.train[order], classes, rules), split.test)])
-    return trials
+        trials.append([Fit(_draw(classes, split.train[order], count), split.test)])
+    return {count: trials}
 
 
-def _draw(rows: Rows, classes: Classes, rules: Rules[ProbeSettings]) -> Rows:
-    """The first few of `rows` in each class, in their order."""
+def _draw(classes: Classes, rows: Rows, count: int) -> Rows:
+    """The first `count` of `rows` in each class, in their order."""
     found = classes.of_row[rows]
     by_class = np.argsort(found, kind="stable")
     place = np.arange(len(rows)) - np.searchsorted(found[by_class], found[by_class])
-    return rows[np.sort(by_class[place < rules.settings.examples_per_class])]
+    return rows[np.sort(by_class[place < count])]
 
 
-def _hard_ap(truth: NDArray[np.bool_], predicted: Values) -> dict[str, float]:
+def _judged(train: Vectors, test: Vectors, classes: Rows, rules: Rules[ProbeSettings]) -> Iterator[Vectors]:
+    """Yields the scores of one block of test clips after another."""
+    from earmark.task_types.labelled import probes
+
+    with probes.CORES.one_thread():
+        judge = probes.one_of(train, classes, rules.settings.probe or "linear")
+        for start in range(0, len(test), BLOCK):
+            yield judge(test[start : start + BLOCK])
+
+
+def _mteb_choices(train: Vectors, test: Vectors, classes: Rows) -> Choices:
+    """A tie goes to the first class, and classes that were not drawn are never chosen."""
+    with seldom_collected():
+        from earmark.task_types.labelled import mteb_probe
+
+    known, numbers = np.unique(classes, return_inverse=True)
+    with mteb_probe.CORES.one_thread():
+        return Choices(mteb_probe.logits(train, numbers, test).argmax(axis=1), np.ones_like(known), known)
+
+
+def _hard_ap(truth: Rows, predicted: Rows) -> dict[str, float]:
     """mteb's `ap` for two classes, which ranks clips by their predicted class alone."""
-    present = np.flatnonzero(truth.any(axis=0))
+    present = np.unique(truth)
     if len(present) != 2:
         return {}
-    positive, chosen = truth[:, present[1]], predicted[:, present[1]]
-    found = chosen @ positive
+    positive, chosen = truth == present[1], predicted == present[1]
+    found = (chosen & positive).sum()
     recall = found / positive.sum()
     ap = float(recall * found / max(chosen.sum(), 1) + (1 - recall) * positive.mean())
     return {"ap": ap, "ap_weighted": ap}
+
+
+def _refuse_large(fit: Fit, classes: int, rules: Rules[ProbeSettings]) -> None:
+    if rules.like_mteb:
+        fix = "The default conventions have no such limit."
+        fewshot.refuse_large(max(len(fit.train), len(fit.test)), classes, "mteb's probe", fix)
+    elif rules.settings.probe == "mlp":
+        fix = "Lower `examples_per_class`, or use `probe: linear`."
+        fewshot.refuse_large(len(fit.train), classes, "`probe: mlp`", fix)
 
 
 def _refuse_unseen_classes(classes: Classes, truth: Rows, splits: list[Split]) -> None:

@@ -1,15 +1,16 @@
 """Multilabel classification: a yes-or-no probe for each label, from a few clips of each."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
-from earmark.arrays import Rows, Values, Vectors
+from earmark.arrays import Rows, Vectors
 from earmark.audio.clips import Input
 from earmark.data import cells, checks, roles
 from earmark.data.checks import Findings
@@ -17,17 +18,18 @@ from earmark.data.lists import lists
 from earmark.data.stratify import iterative_subsample
 from earmark.data.tables import Label, Table
 from earmark.errors import EarmarkError, some
-from earmark.task_types.embedding import class_metrics
 from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
-from earmark.task_types.labelled import fewshot
-from earmark.task_types.labelled.fewshot import Fit, Trial
+from earmark.task_types.labelled import fewshot, label_metrics
+from earmark.task_types.labelled.fewshot import Fit, Trial, Trials
+from earmark.task_types.labelled.label_metrics import Tagged
 from earmark.task_types.labelled.problem import Labelled
-from earmark.task_types.labelled.splits import held_out_training, make_splits
+from earmark.task_types.labelled.splits import Split, held_out_training, make_splits
 from earmark.task_types.labelled.task import ProbeSettings, ProbeTask
 
 Tags = Sequence[tuple[Label, ...]]
 Flags = NDArray[np.bool_]
+MTEB_METRICS = ("lrap", "accuracy", "f1", "hamming")
 
 
 class MultilabelSettings(ProbeSettings):
@@ -37,7 +39,7 @@ class MultilabelSettings(ProbeSettings):
 
 class Multilabel(ProbeTask):
     HEADING = "Mult"
-    METRICS = ("lrap", "accuracy", "f1", "hamming")
+    METRICS = label_metrics.NAMES
     NOT_SETTINGS = ProbeTask.NOT_SETTINGS | {"separator"}
 
     separator: str | None = Field(None, min_length=1)
@@ -80,9 +82,12 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
             "or remove `conventions: mteb`."
         )
     if limit := rules.settings.max_test_rows:
-        kept = iterative_subsample([tags[row] for row in problem.test], limit, SEED)
-        problem = replace(problem, test=problem.test[kept])
+        rows = problem.test if rules.like_mteb else problem.shuffled(problem.test)
+        kept = iterative_subsample([tags[row] for row in rows], limit, SEED)
+        problem = replace(problem, test=np.sort(rows[kept]))
     labels = sorted({label for row in problem.test.tolist() for label in tags[row]})
+    fix = "Drop rare labels, or score fewer clips with `protocol.max_test_rows`."
+    fewshot.refuse_large(len(problem.test), len(labels), "a multilabel task", fix)
     present = _table(tags, labels)
     truth = present[problem.test]
     # A clip with no label, or with all, is ranked perfectly by any model.
@@ -90,49 +95,66 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
     if not telling.any():
         raise EarmarkError("Every scored clip has all labels or none, so there is nothing to tell apart.")
     ranked = np.asarray(telling | rules.like_mteb)
-    units = ranked if rules.metric == "lrap" else np.ones_like(ranked)
-    rarest = np.argmax(truth / truth.sum(axis=0), axis=1)
-    splits = make_splits(problem, rarest, rules)
-    rng = np.random.default_rng(SEED)
-    trials = [
-        [Fit(_draw(rng.permutation(split.train), tags, present, rules), split.test) for split in splits]
-        for _ in range(rules.settings.repeats)
-    ]
+    units = np.flatnonzero(ranked) if rules.metric == "lrap" else np.arange(len(ranked))
+    splits = make_splits(problem, [tags[row] for row in problem.test], rules)
+    trials = _trials(problem, splits, partial(_draw, tags, present, rules), rules)
     names = [problem.class_names.get(label, str(label)) for label in labels]
     _refuse_unlearnable(trials, present, names)
+    for fit in fewshot.fits(trials) if not rules.like_mteb else ():
+        fewshot.refuse_large(len(fit.train), len(labels), "a multilabel probe", "Lower `examples_per_class`.")
     needs = fewshot.needs(trials, problem.test)
+    wanted = dict.fromkeys([*(MTEB_METRICS if rules.like_mteb else label_metrics.NAMES), rules.metric])
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        from earmark.task_types.labelled.logistic import CORES, Probe, probabilities
-
         sides = fewshot.sides(needs, vectors)
-        votes = np.zeros(truth.shape, np.int16)
-
-        def predict(fit: Fit) -> tuple[Vectors, Flags]:
-            evidence, prior = Probe(*sides(fit), neutral=not rules.like_mteb).log_odds(present[fit.train])
-            # mteb ranks float32 probabilities, in which confident labels tie at 1.
-            return probabilities(evidence) if rules.like_mteb else evidence, evidence + prior > 0
+        votes = np.zeros(truth.shape, np.int32)
 
         def run(trial: Trial) -> Measured:
-            scores, predicted = map(np.concatenate, zip(*map(predict, trial), strict=True))
-            order = fewshot.positions(trial)
-            votes[order] += predicted
-            return _measure(truth[order], scores, predicted, ranked[order], rules.metric)
+            found = (_predict(*sides(fit), present[fit.train], rules) for fit in trial)
+            _, order = fewshot.positions(trial)
+            scores, predicted = (np.concatenate(each)[order] for each in zip(*found, strict=True))
+            votes[:] += predicted
+            return Tagged(truth, scores, predicted).measure(rules.metric, wanted, ranked)
 
-        with CORES.one_thread():
-            measured = [run(trial) for trial in trials]
-        mean = fewshot.average(trials, measured)
-        repeats = tuple(each.metrics[rules.metric] for each in measured)
-        folds = fewshot.fold_means([mean.values[split.test][units[split.test]] for split in splits])
+        measured = {count: [*map(run, each)] for count, each in trials.items()}
+        rarest = np.argmax(truth / truth.sum(axis=0), axis=1)
         groups = np.where(truth.any(axis=1), np.array(names)[rarest], "")[units].tolist()
-        rows, values = problem.test[units], mean.values[units]
         columns = {
             name: [[names[column] for column in np.flatnonzero(row)] for row in flags[units]]
-            for name, flags in (("label", truth), ("predicted", 2 * votes > len(trials)))
+            for name, flags in (("label", truth), ("predicted", 2 * votes > sum(map(len, trials.values()))))
         }
-        return Scores(rules.metric, mean.metrics, rows, groups, values, columns, repeats, folds)
+        rows = problem.test[units]
+        return fewshot.scores(trials, measured, splits, rules, units, rows, groups, columns)
 
     return Plan(needs, score)
+
+
+def _trials(
+    problem: Labelled, splits: list[Split], draw: Callable[[Rows, int], Rows], rules: Rules[MultilabelSettings]
+) -> Trials:
+    if not rules.like_mteb:
+        return fewshot.draw_trials(problem, splits, rules.settings, draw)
+    (split,), count = splits, cast(int, rules.settings.examples_per_class)
+    rng, repeats = np.random.default_rng(SEED), range(rules.settings.repeats)
+    return {count: [[Fit(draw(rng.permutation(split.train), count), split.test)] for _ in repeats]}
+
+
+def _predict(
+    train: Vectors, test: Vectors, present: Flags, rules: Rules[MultilabelSettings]
+) -> tuple[Vectors, Flags]:
+    """Each test clip's score for each label, and whether the label is predicted."""
+    if rules.like_mteb:
+        from earmark.task_types.labelled import mteb_probe
+
+        with mteb_probe.CORES.one_thread():
+            odds = mteb_probe.log_odds(train, present, test)
+        # mteb ranks float32 probabilities, in which confident labels tie at 1.
+        return mteb_probe.probabilities(odds), odds > 0
+    from earmark.task_types.labelled import probes
+
+    with probes.CORES.one_thread():
+        evidence = probes.yes_or_no(train, present, rules.settings.probe or "linear")(test)
+    return evidence, evidence + probes.prior(present) > 0
 
 
 def _table(tags: Tags, labels: list[Label]) -> Flags:
@@ -144,9 +166,8 @@ def _table(tags: Tags, labels: list[Label]) -> Flags:
     return table
 
 
-def _draw(rows: Rows, tags: Tags, present: Flags, rules: Rules[MultilabelSettings]) -> Rows:
+def _draw(tags: Tags, present: Flags, rules: Rules[MultilabelSettings], rows: Rows, enough: int) -> Rows:
     """Go through `rows`, keeping each that has a label of which too few were kept."""
-    enough = rules.settings.examples_per_class
     counts: Counter[Label] = Counter()
     full: set[Label] = set()
     kept = []
@@ -162,8 +183,8 @@ def _draw(rows: Rows, tags: Tags, present: Flags, rules: Rules[MultilabelSetting
     return np.array(list(dict.fromkeys(kept)), dtype=np.intp)
 
 
-def _refuse_unlearnable(trials: Sequence[Trial], present: Flags, names: list[str]) -> None:
-    for drawn in (present[fit.train] for trial in trials for fit in trial):
+def _refuse_unlearnable(trials: Trials, present: Flags, names: list[str]) -> None:
+    for drawn in (present[fit.train] for fit in fewshot.fits(trials)):
         for faulty, how_many in ((~drawn.any(axis=0), "no"), (drawn.all(axis=0), "every")):
             if faulty.any():
                 raise EarmarkError(
@@ -172,28 +193,3 @@ def _refuse_unlearnable(trials: Sequence[Trial], present: Flags, names: list[str
                     "clips with and without it in the training split, or in two folds or groups. "
                     "Add some, or remove the label."
                 )
-
-
-def _measure(truth: Flags, scores: Vectors, predicted: Flags, ranked: Flags, metric: str) -> Measured:
-    hits = truth & predicted
-    either = (truth | predicted).sum(axis=1)
-    shares = {
-        "lrap": _ranking_precision(truth, scores),
-        "accuracy": (truth == predicted).all(axis=1).astype(np.float64),
-        "f1": class_metrics.macro_shares(hits, 0.5 * truth + 0.5 * predicted),
-        "hamming": np.where(either > 0, class_metrics.ratio(hits.sum(axis=1), either), 1.0),
-    }
-    metrics = {name: float(values.mean()) for name, values in shares.items()}
-    return Measured(metrics | {"lrap": float(shares["lrap"][ranked].mean())}, shares[metric])
-
-
-def _ranking_precision(truth: Flags, scores: Vectors) -> Values:
-    """For each clip, the mean over its labels of the precision down to that label's score."""
-    order = np.argsort(-scores, axis=1)
-    scores, truth = np.take_along_axis(scores, order, axis=1), np.take_along_axis(truth, order, axis=1)
-    width = truth.shape[1]
-    ends_tie = np.column_stack([scores[:, :-1] != scores[:, 1:], np.ones(len(scores), dtype=bool)])
-    last_tied = np.minimum.accumulate(np.where(ends_tie, np.arange(width), width)[:, ::-1], axis=1)[:, ::-1]
-    precision = np.take_along_axis(truth.cumsum(axis=1), last_tied, axis=1) / (last_tied + 1)
-    counts = truth.sum(axis=1)
-    return np.where(counts > 0, class_metrics.ratio((precision * truth).sum(axis=1), counts), 1.0)

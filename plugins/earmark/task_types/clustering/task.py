@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, computed_field
 
-from earmark.arrays import Rows, Vectors
+from earmark.arrays import Rows, Values, Vectors
 from earmark.audio.clips import Input
 from earmark.data import checks
 from earmark.data.checks import Findings
@@ -15,9 +15,11 @@ from earmark.garbage import seldom_collected
 from earmark.specs.task import Settings
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
 from earmark.task_types.embedding.task import EmbeddingTask
-from earmark.task_types.labelled.classes import Classes
+from earmark.task_types.labelled.classes import Classes, commonest
 from earmark.task_types.labelled.problem import Labelled, labelled
 
+MAX_CLASSES = 5_000
+"""The time that k-means takes to place its first centres grows with the square of their number."""
 MTEB_SAMPLE = 16_384
 MTEB_UNLABELLED = -1
 
@@ -32,6 +34,12 @@ class Clustering(EmbeddingTask):
     METRICS = ("v_measure",)
 
     protocol: ClusteringSettings = ClusteringSettings()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def order(self) -> str | None:
+        """What orders the clips for k-means, as a result's setup names it. mteb keeps the rows' order."""
+        return None if self.conventions == "mteb" else "content"
 
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         inputs, problem = labelled(self, table, None, findings)
@@ -53,41 +61,51 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
         raise EarmarkError(
             "Every clip has a class of its own, so any model would score 1. Check the label column."
         )
+    if count > MAX_CLASSES:
+        raise EarmarkError(
+            f"{count:,} classes are over the limit of {MAX_CLASSES:,} for clustering. Check the label "
+            "column, keep fewer classes with a `filter` step, or use `type: retrieval`."
+        )
     truth = classes.of_row[rows]
+    runs = _runs(problem, len(rows), rules)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         with seldom_collected():
             from earmark.task_types.clustering import agreement, kmeans
 
-        runs = _runs(len(rows), rules)
         found = kmeans.cluster(vectors["test"], count, runs)
-        tables = [
-            agreement.contingency(truth[sample], clusters[sample], count)
-            for clusters, (sample, _) in zip(found, runs, strict=True)
-        ]
-        v_measures = np.array([agreement.v_measure(table) for table in tables])
-        amis = np.array([agreement.adjusted_mutual_information(table) for table in tables])
+        samples = [(truth[sample], clusters[sample]) for clusters, (sample, _) in zip(found, runs, strict=True)]
+        v_measures = np.array([agreement.v_measure(*each) for each in samples])
+        amis = np.array([agreement.adjusted_mutual_information(*each) for each in samples])
         metrics = {
             "v_measure": float(v_measures.mean()),
             "v_measure_std": float(v_measures.std()),
             "ami": float(amis.mean()),
             "ami_std": float(amis.std()),
         }
-        influence = np.mean([agreement.influence(truth, clusters, count) for clusters in found], axis=0)
+        influence = np.mean([agreement.influence(truth, clusters) for clusters in found], axis=0)
         values = metrics["v_measure"] + influence
-        commonest = agreement.contingency(truth, found[0], count).argmax(axis=0)
-        labels, predicted = classes.named(rows), [classes.names[it] for it in commonest[found[0]].tolist()]
+        predicted = [classes.names[it] for it in commonest(found[0], truth)[found[0]].tolist()]
+        labels, repeats = classes.named(rows), tuple(v_measures.tolist())
         columns = {"label": labels, "predicted": predicted, "cluster": found[0].tolist()}
-        return Scores(rules.metric, metrics, rows, labels, values, columns, tuple(v_measures.tolist()))
+
+        def within(at: Rows) -> Values | None:
+            if not 1 < len(np.unique(truth[at])) < len(at):
+                return None
+            pairs = [(truth[at], clusters[at]) for clusters in found]
+            return np.asarray(np.mean([agreement.v_measure(*it) + agreement.influence(*it) for it in pairs], 0))
+
+        return Scores(rules.metric, metrics, rows, labels, values, columns, repeats, within=within)
 
     return Plan({"test": rows}, score)
 
 
-def _runs(size: int, rules: Rules[ClusteringSettings]) -> list[tuple[Rows, int]]:
+def _runs(problem: Labelled, size: int, rules: Rules[ClusteringSettings]) -> list[tuple[Rows, int]]:
     """The clips and seed of each run. mteb keeps one seed and draws the clips with replacement."""
     repeats = range(rules.settings.repeats)
     if not rules.like_mteb:
-        return [(np.arange(size), SEED + repeat) for repeat in repeats]
+        order = np.argsort(problem.keys[problem.test], kind="stable")
+        return [(order, SEED + repeat) for repeat in repeats]
     # NumPy's legacy generator, given a list, is seeded like Python's and yields the same numbers.
     rng = np.random.RandomState([SEED])
     return [((rng.random_sample(MTEB_SAMPLE) * size).astype(np.intp), SEED) for _ in repeats]

@@ -20,6 +20,17 @@ def number(labels: Iterable[Label]) -> tuple[list[Label], Rows]:
     return distinct, np.array([positions[label] for label in labels], dtype=np.intp)
 
 
+def commonest(owners: Rows, classes: Rows) -> Rows:
+    """The class that each owner has most often, or the first in a tie. Owners are numbered from 0."""
+    width = classes.max() + 1
+    pairs, counts = np.unique(owners * width + classes, return_counts=True)
+    owners, classes = np.divmod(pairs[np.argsort(-counts, kind="stable")], width)
+    found = np.zeros(owners.max() + 1, dtype=np.intp)
+    named, first = np.unique(owners, return_index=True)
+    found[named] = classes[first]
+    return found
+
+
 def scored_and_training(problem: Labelled) -> Rows:
     return problem.test if problem.train is None else np.union1d(problem.test, problem.train)
 

@@ -15,9 +15,9 @@ Keys = NDArray[np.uint64]
 SAMPLE_BYTES = 4096
 
 
-def identity(clip: Clip) -> str:
-    """The digest that a result stores, which is the same for every model."""
-    return clip.name if clip.missing else clip.digest(USUAL_SECONDS)
+def identity(clip: Clip, seconds: float | None = USUAL_SECONDS) -> str:
+    """A digest that is the same for every model. By default it is the one that a result needs anyway."""
+    return clip.name if clip.missing else clip.digest(seconds)
 
 
 def keys(clips: Sequence[Clip], labels: Sequence[object], unscored: Collection[int]) -> Keys:

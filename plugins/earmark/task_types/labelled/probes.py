@@ -1,33 +1,63 @@
-"""Probes whose scores do not depend on the scale or the offset of the vectors."""
+"""Probes whose scores do not depend on the scale or the offset of the vectors.
+
+A probe reports what the vectors add to the classes' frequencies among the training clips, so vectors that
+tell nothing leave all classes exactly tied.
+"""
 
 from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.arrays import Values, Vectors
+from earmark.arrays import Rows, Values, Vectors
 from earmark.task_types.embedding.cores import Cores
-from earmark.task_types.labelled import discriminant
 
 CORES = Cores()
 """Fit and predict under `CORES.one_thread()`, so that no score depends on the number of cores."""
+MODULES = {"linear": "linear", "knn": "neighbours", "mlp": "network"}
+"""Each has `one_of` and `yes_or_no`, which take centred vectors that they may overwrite."""
+
 Flags = NDArray[np.bool_]
+Judge = Callable[[Vectors], Vectors]
+"""Gives test vectors a score for each class or label."""
 
 
-def yes_or_no(train: Vectors, present: Flags, probe: str = "linear") -> Callable[[Vectors], Vectors]:
-    """Learns each column of `present`, which must have both values. Returns a function of test vectors.
+def one_of(train: Vectors, classes: Rows, probe: str = "linear") -> Judge:
+    """Learns one class a clip. The classes are numbered from 0, and all occur."""
+    return _fit(_module(probe).one_of, train, classes, classes.max() + 1)
 
-    That gives what each vector adds to the log-odds of each label: 0 if the vectors tell nothing. A label
-    is predicted where this plus its `prior` is above 0.
+
+def yes_or_no(train: Vectors, present: Flags, probe: str = "linear") -> Judge:
+    """Learns each column of `present`, which must have both values.
+
+    A score is what a vector adds to a label's log-odds. The label is predicted where that plus its `prior`
+    is above 0.
     """
-    centre = train.mean(axis=0, dtype=np.float64)
-    scale = np.sqrt(np.square(train - centre).mean())
-    if not scale:
-        return lambda test: np.zeros((len(test), present.shape[1]), np.float32)
-    judge = discriminant.yes_or_no((train - centre) / scale, present)
-    return lambda test: judge((test - centre) / scale).astype(np.float32)
+    return _fit(_module(probe).yes_or_no, train, present, present.shape[1])
 
 
 def prior(present: Flags) -> Values:
     """The log-odds of each label among the training clips."""
     return np.asarray(np.log(present.sum(axis=0) / (~present).sum(axis=0)))
+
+
+def _module(probe: str) -> Any:
+    """Imports only the probe in use, since scikit-learn is slow to import."""
+    return import_module(f"{__package__}.{MODULES[probe]}")
+
+
+def _fit(
+    learn: Callable[..., Callable[[Values], Values]], train: Vectors, targets: Rows | Flags, outputs: int
+) -> Judge:
+    """Centres the vectors, and divides all by one number so that their mean square is 1."""
+    centre = train.mean(axis=0, dtype=np.float64)
+    centred = train - centre
+    scale = np.linalg.norm(centred) / np.sqrt(centred.size)
+    if not scale:
+        return lambda test: np.zeros((len(test), outputs), np.float32)
+    centred /= scale
+    judge = learn(centred, targets)
+    # Rounding to float32 makes ties of scores that differ only in the order of their sums.
+    return lambda test: judge((test - centre) / scale).astype(np.float32)

@@ -39,14 +39,14 @@ class Labelled:
         """A random number for each row, which follows from its clip and not from its place."""
         if not self.clips:
             return content.hashed(range(len(self.labels)))
-        return content.keys(self.clips, self.labels, set(range(len(self.clips))) - set(self.test.tolist()))
+        return content.keys(self.clips, self.labels, set(() if self.train is None else self.train.tolist()))
 
     @cached_property
     def recordings(self) -> list[str] | None:
         """What identifies the recording of each row, if any row is a stretch of one."""
         if not any(clip.recording for clip in self.clips):
             return None
-        return [content.identity(clip.recording or clip) for clip in self.clips]
+        return [content.identity(clip.recording or clip, None) for clip in self.clips]
 
     def shuffled(self, rows: Rows, draw: int = 0) -> Rows:
         """Puts rows in a random order, another for each `draw`. Two clips keep theirs among any others."""

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Self
+from math import inf
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, ValidationError, computed_field, field_validator, model_validator
+from pydantic_core.core_schema import ValidatorFunctionWrapHandler
 
 from earmark.audio.clips import Input
 from earmark.data import checks
@@ -20,6 +22,8 @@ DIVIDE_RECORDINGS = (
     "divide them yourself with a `fold` or `split` column. Otherwise each recording stays in one fold."
 )
 
+Count = PositiveInt | Literal["all"]
+
 
 class ProbeColumns(Columns):
     fold: str | None = None
@@ -31,10 +35,30 @@ class FoldSettings(Settings):
 
 
 class ProbeSettings(FoldSettings):
-    examples_per_class: PositiveInt = 8
-    """How many training clips of each class a probe is given."""
+    probe: Literal["linear", "knn", "mlp"] | None = Field(None, exclude_if=lambda probe: probe is None)
+    """What learns from the vectors. By default, `linear`."""
+    examples_per_class: Count | Annotated[tuple[Count, ...], Field(min_length=1)] = 8
+    """How many training clips of each class a probe is given, or `all`. A list scores their mean."""
     repeats: int = Field(10, ge=1, le=1000)
     """How many draws of training clips are averaged."""
+
+    @property
+    def counts(self) -> tuple[Count, ...]:
+        given = self.examples_per_class
+        return given if isinstance(given, tuple) else (given,)
+
+    @field_validator("examples_per_class", mode="wrap")
+    @classmethod
+    def _in_order(cls, written: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        """Gives one form to lists that mean the same, so that their results are comparable."""
+        try:
+            given = read(written)
+        except ValidationError:
+            raise ValueError("must be a number from 1 up, `all`, or a list such as [1, 8, all].") from None
+        if not isinstance(given, tuple):
+            return given
+        counts = sorted(set(given), key=lambda count: inf if count == "all" else count)
+        return tuple(counts) if len(counts) > 1 else counts[0]
 
 
 class FoldedTask(EmbeddingTask):
@@ -71,6 +95,25 @@ class ProbeTask(FoldedTask):
 
     protocol: ProbeSettings = ProbeSettings()
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def probe(self) -> str | None:
+        """The probe as a result's setup names it. mteb has only one, which goes unnamed.
+
+        A default in the settings would be read into older results too, which had another probe.
+        """
+        return None if self.conventions == "mteb" else self.protocol.probe or "linear"
+
+    @model_validator(mode="after")
+    def _known_to_mteb(self) -> Self:
+        if self.conventions == "mteb":
+            fix = "Change this, or remove `conventions: mteb`."
+            if self.protocol.probe:
+                raise fault(f"mteb has no choice of probe. {fix}", "protocol", "probe")
+            if not isinstance(self.protocol.examples_per_class, int):
+                raise fault(f"mteb takes one number here. {fix}", "protocol", "examples_per_class")
+        return self
+
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         inputs, problem = super().problem(table, train, findings)
         _check_classes(problem, self.protocol, findings)
@@ -80,17 +123,29 @@ class ProbeTask(FoldedTask):
 def _check_classes(problem: Labelled, settings: ProbeSettings, findings: Findings) -> None:
     scored = problem.class_sizes(problem.test)
     if problem.train is not None:
-        trained, wanted = problem.class_sizes(problem.train), settings.examples_per_class
+        trained = problem.class_sizes(problem.train)
+        wanted = max((count for count in settings.counts if count != "all"), default=1)
+        least = 1 if 1 in settings.counts or set(trained.values()) == {1} else 2
         sizes = Counter({label: trained[label] for label in scored | trained})
-        checks.class_sizes(sizes, 2, "training clips", findings)
+        checks.class_sizes(sizes, least, "training clips", findings)
         few = (f"{label!r} has {number}" for label, number in trained.items() if number < wanted)
         findings.note(f"Some classes have fewer than {wanted} training clips", few)
     elif sides := problem.folds or problem.groups:
-        met = dict.fromkeys((name, side) for row, side in enumerate(sides) for name in problem.classes(row))
-        spread = Counter(name for name, _ in met)
-        checks.class_sizes(spread, 2, "folds" if problem.folds else "groups", findings)
+        checks.class_sizes(_spread(problem, sides), 2, "folds" if problem.folds else "groups", findings)
+    elif findings.strict and problem.recordings:
+        findings.fault(
+            "Some classes are in only one recording, where each needs 2",
+            (repr(label) for label, count in _spread(problem, problem.recordings).items() if count < 2),
+            f"Add recordings, or {DIVIDE_RECORDINGS}",
+        )
     else:
         checks.class_sizes(scored, settings.folds or USUAL_FOLDS, "clips", findings)
+
+
+def _spread(problem: Labelled, sides: Sequence[Label]) -> Counter[Label]:
+    """On how many sides, such as folds, each class has clips."""
+    met = dict.fromkeys((name, side) for row, side in enumerate(sides) for name in problem.classes(row))
+    return Counter(name for name, _ in met)
 
 
 def _check_leaks(problem: Labelled, inputs: list[Input], findings: Findings) -> None:
