@@ -1,13 +1,13 @@
 """Pair classification: whether pairs that belong together are the more similar ones."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.arrays import Rows, Values, Vectors
-from earmark.audio.clips import Input
+from earmark.audio.clips import Clip, Input
 from earmark.data import cells, roles
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
@@ -16,6 +16,7 @@ from earmark.specs.task import Columns, Settings
 from earmark.task_types.embedding.digests import aspect
 from earmark.task_types.embedding.parts import Part, Row, Unit
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
+from earmark.task_types.embedding.roc import has_both
 from earmark.task_types.embedding.similarity import dots, squared_lengths, unit
 from earmark.task_types.embedding.task import EmbeddingTask
 
@@ -30,6 +31,29 @@ class Paired:
     same: NDArray[np.bool_] = field(metadata=aspect("labels"))
     table: Table | None = field(default=None, compare=False)
     """The data, with a row for each pair."""
+    sources: Sequence[Hashable] = field(default=(), compare=False)
+    """For each clip, what it shares its luck with: itself, its recording or its speaker.
+
+    Without these, a pair shares the luck of its row's group.
+    """
+
+    def blocks(self) -> list[tuple[Hashable, ...]]:
+        """The one or two sources of each pair."""
+        if not self.sources:
+            return []
+        sides = ([self.sources[row] for row in side.tolist()] for side in (self.first, self.second))
+        return [(a,) if a == b else (a, b) for a, b in zip(*sides, strict=True)]
+
+    def clips_in_use(self) -> tuple[Rows, Rows, Rows]:
+        """The rows of the clips, and the positions among them of each pair's first and second."""
+        same = self.same
+        if not has_both(same):
+            raise EarmarkError(
+                f"{same.sum()} of the {len(same)} pairs belong together, but a score needs pairs that do and "
+                "pairs that do not. Check the label column."
+            )
+        rows, places = np.unique(np.concatenate([self.first, self.second]), return_inverse=True)
+        return rows, places[: len(same)], places[len(same) :]
 
 
 class PairColumns(Columns):
@@ -45,7 +69,7 @@ class PairClassification(EmbeddingTask):
 
     @property
     def main_metric(self) -> str:
-        return self.metric or ("max_ap" if self.conventions == "mteb" else "cosine_ap")
+        return self.metric or ("max_ap" if self.conventions == "mteb" else self.METRICS[0])
 
     @property
     def clip_roles(self) -> tuple[str, ...]:
@@ -65,9 +89,11 @@ class PairClassification(EmbeddingTask):
             with findings.gathering():
                 same = cells.truths(table, roles.required(self.columns, table, "label"))
         rows = {clip: row for row, clip in enumerate(dict.fromkeys(first + second))}
-        sides = (np.array([rows[clip] for clip in side], np.intp) for side in (first, second))
+        firsts, seconds = (np.array([rows[clip] for clip in side], np.intp) for side in (first, second))
+        numbers: dict[Clip, int] = {}
+        sources = [numbers.setdefault(clip.recording or clip, len(numbers)) for clip in rows]
         return [Input(clip.name, clip) for clip in rows], Paired(
-            next(sides), next(sides), np.array(same), table
+            firsts, seconds, np.array(same), table, () if self.columns.group else sources
         )
 
     def plan(self, problem: Paired, rules: Rules[Settings]) -> Plan:
@@ -85,13 +111,7 @@ class PairClassification(EmbeddingTask):
 
 def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
     same = problem.same
-    if same.all() or not same.any():
-        raise EarmarkError(
-            f"{same.sum()} of the {len(same)} pairs belong together, but a score needs pairs that do and "
-            "pairs that do not. Check the label column."
-        )
-    rows, places = np.unique(np.concatenate([problem.first, problem.second]), return_inverse=True)
-    first, second = np.split(places, 2)
+    rows, first, second = problem.clips_in_use()
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         clips = vectors["test"]
@@ -111,7 +131,20 @@ def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
             np.where(it, "same", "different").tolist() for it in (same, main.step <= main.best)
         )
         columns = {"label": labels, "predicted": predicted, "similarity": main.scores.tolist()}
-        return Scores(rules.metric, metrics, problem.first, labels, main.shares(), columns)
+
+        def within(at: Rows) -> Values | None:
+            return _Curve(main.scores[at], same[at]).shares() if has_both(same[at]) else None
+
+        return Scores(
+            rules.metric,
+            metrics,
+            problem.first,
+            labels,
+            main.shares(),
+            columns,
+            blocks=problem.blocks(),
+            within=within,
+        )
 
     return Plan({"test": rows}, score)
 
