@@ -100,12 +100,10 @@ def test_influence_on_the_v_measure_matches_the_jackknife():
     clusters = np.where(rng.random(3000) < 0.6, classes, rng.integers(0, 3, 3000))
 
     def v_measure(left_out):
-        return agreement.v_measure(
-            agreement.contingency(np.delete(classes, left_out), np.delete(clusters, left_out), 3)
-        )
+        return agreement.v_measure(np.delete(classes, left_out), np.delete(clusters, left_out))
 
     jackknife = [2999 * (v_measure([]) - v_measure([unit])) for unit in range(20)]
-    assert agreement.influence(classes, clusters, 3)[:20] == pytest.approx(jackknife, abs=0.01)
+    assert agreement.influence(classes, clusters)[:20] == pytest.approx(jackknife, abs=0.01)
 
 
 @pytest.mark.parametrize(("size", "classes"), [(30, 7), (900, 40), (3000, 2)])
@@ -115,7 +113,8 @@ def test_clustering_is_k_means_on_the_data_itself(size, classes):
 
     case = labelled("clustering", np.random.default_rng(0), test=size, classes=classes, repeats=2)
     models = [MiniBatchKMeans(classes, batch_size=512, n_init=1, random_state=seed) for seed in (42, 43)]
-    found = [model.fit_predict(case.vectors) for model in models]
+    in_order = case.vectors[np.argsort(case.problem.keys)]
+    found = [model.fit(in_order).predict(case.vectors) for model in models]
     metrics = case.score().metrics
     for name, measure in {"v_measure": v_measure_score, "ami": adjusted_mutual_info_score}.items():
         assert metrics[name] == pytest.approx(np.mean([measure(case.problem.labels, each) for each in found]))

@@ -130,7 +130,10 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
 
 
 def _trials(
-    problem: Labelled, splits: list[Split], draw: Callable[[Rows, int], Rows], rules: Rules[MultilabelSettings]
+    problem: Labelled,
+    splits: list[Split],
+    draw: Callable[[Rows, int], Rows],
+    rules: Rules[MultilabelSettings],
 ) -> Trials:
     if not rules.like_mteb:
         return fewshot.draw_trials(problem, splits, rules.settings, draw)

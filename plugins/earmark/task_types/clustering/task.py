@@ -74,7 +74,9 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
             from earmark.task_types.clustering import agreement, kmeans
 
         found = kmeans.cluster(vectors["test"], count, runs)
-        samples = [(truth[sample], clusters[sample]) for clusters, (sample, _) in zip(found, runs, strict=True)]
+        samples = [
+            (truth[sample], clusters[sample]) for clusters, (sample, _) in zip(found, runs, strict=True)
+        ]
         v_measures = np.array([agreement.v_measure(*each) for each in samples])
         amis = np.array([agreement.adjusted_mutual_information(*each) for each in samples])
         metrics = {
@@ -93,7 +95,9 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
             if not 1 < len(np.unique(truth[at])) < len(at):
                 return None
             pairs = [(truth[at], clusters[at]) for clusters in found]
-            return np.asarray(np.mean([agreement.v_measure(*it) + agreement.influence(*it) for it in pairs], 0))
+            return np.asarray(
+                np.mean([agreement.v_measure(*it) + agreement.influence(*it) for it in pairs], 0)
+            )
 
         return Scores(rules.metric, metrics, rows, labels, values, columns, repeats, within=within)
 

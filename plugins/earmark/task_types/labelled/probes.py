@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.arrays import Rows, Values, Vectors
+from earmark.garbage import seldom_collected
 from earmark.task_types.embedding.cores import Cores
 
 CORES = Cores()
 """Fit and predict under `CORES.one_thread()`, so that no score depends on the number of cores."""
-MODULES = {"linear": "linear", "knn": "neighbours", "mlp": "network"}
-"""Each has `one_of` and `yes_or_no`, which take centred vectors that they may overwrite."""
+ONE_OF = {"linear": "discriminant", "knn": "neighbours", "mlp": "network"}
+YES_OR_NO = ONE_OF | {"linear": "logistic"}
+"""The module of each probe. Its function takes centred vectors, which it may overwrite."""
 
 Flags = NDArray[np.bool_]
 Judge = Callable[[Vectors], Vectors]
@@ -26,7 +28,7 @@ Judge = Callable[[Vectors], Vectors]
 
 def one_of(train: Vectors, classes: Rows, probe: str = "linear") -> Judge:
     """Learns one class a clip. The classes are numbered from 0, and all occur."""
-    return _fit(_module(probe).one_of, train, classes, classes.max() + 1)
+    return _fit(_module(ONE_OF[probe]).one_of, train, classes, classes.max() + 1)
 
 
 def yes_or_no(train: Vectors, present: Flags, probe: str = "linear") -> Judge:
@@ -35,7 +37,7 @@ def yes_or_no(train: Vectors, present: Flags, probe: str = "linear") -> Judge:
     A score is what a vector adds to a label's log-odds. The label is predicted where that plus its `prior`
     is above 0.
     """
-    return _fit(_module(probe).yes_or_no, train, present, present.shape[1])
+    return _fit(_module(YES_OR_NO[probe]).yes_or_no, train, present, present.shape[1])
 
 
 def prior(present: Flags) -> Values:
@@ -43,9 +45,10 @@ def prior(present: Flags) -> Values:
     return np.asarray(np.log(present.sum(axis=0) / (~present).sum(axis=0)))
 
 
-def _module(probe: str) -> Any:
+def _module(name: str) -> Any:
     """Imports only the probe in use, since scikit-learn is slow to import."""
-    return import_module(f"{__package__}.{MODULES[probe]}")
+    with seldom_collected():
+        return import_module(f"{__package__}.{name}")
 
 
 def _fit(

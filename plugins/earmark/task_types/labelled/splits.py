@@ -15,7 +15,6 @@ from earmark.task_types.labelled.folds import deal
 from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.task import DIVIDE_RECORDINGS, USUAL_FOLDS, FoldSettings
 
-
 Strata = Rows | Sequence[Label] | Sequence[tuple[Label, ...]]
 
 
