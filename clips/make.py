@@ -51,6 +51,7 @@ SENTENCES = {
 BACKGROUNDS = ("hum", "beep", "hiss")
 SOUNDS = ("bell", "siren", "chirp", "knock")
 TAKES = 6
+SCENES, SCENE_SECONDS = 6, 4
 
 random = np.random.default_rng(0)
 
@@ -84,12 +85,12 @@ def speak(sentence, voice):
     return samples / np.abs(samples).max()
 
 
-def save(name, samples):
+def save(name, samples, bit_rate=40_000):
     (HERE / name).parent.mkdir(parents=True, exist_ok=True)
     samples = (samples / np.abs(samples).max() * random.uniform(0.4, 0.8)).astype(np.float32)
     with av.open(str(HERE / name), "w", container_options={"fflags": "+bitexact"}) as file:
         stream = file.add_stream("libopus", rate=RATE, layout="mono")
-        stream.codec_context.bit_rate = 40_000
+        stream.codec_context.bit_rate = bit_rate
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = RATE, 0
         file.mux([*stream.encode(frame), *stream.encode(None)])
@@ -142,6 +143,41 @@ def make_sounds():
     write("candidates.csv", rows)
 
 
+def make_pace(speech):
+    """The letters that each clip speaks in a second."""
+    rows = []
+    for row in speech:
+        name = row["file_name"]
+        samples = audio.load(BytesClip((HERE / name).read_bytes(), name), RATE, 10).samples
+        pace = sum(map(str.isalpha, row["text"])) * RATE / len(samples)
+        rows.append({"file_name": name, "sentence": Path(name).stem[:-2], "pace": f"{pace:.1f}"})
+    write("pace.csv", rows)
+
+
+def make_scenes():
+    """Recordings of a background. All but the last have a bell and a siren, which may overlap."""
+    global random
+    random, rows = np.random.default_rng(1), []  # These can be made again without espeak-ng.
+    for number in range(SCENES):
+        name = f"scenes/{number}.opus"
+        samples = 0.1 * sound(random.choice(BACKGROUNDS), SCENE_SECONDS)
+        for kind in SOUNDS[:2] if number < SCENES - 1 else ():
+            start, seconds = (
+                round(random.uniform(0, SCENE_SECONDS - 1.5), 1),
+                round(random.uniform(0.6, 1.5), 1),
+            )
+            event = random.uniform(0.2, 1) * sound(kind, seconds)
+            samples[round(start * RATE) :][: len(event)] += event
+            rows.append(
+                {"file_name": name, "onset": start, "offset": round(start + seconds, 1), "label": kind}
+            )
+        save(name, samples, 8_000)
+    write("events.csv", [*rows, {"file_name": name}])
+
+
 if __name__ == "__main__":
-    make_pairs(make_speech())
+    speech = make_speech()
+    make_pairs(speech)
     make_sounds()
+    make_pace(speech)
+    make_scenes()

@@ -1,0 +1,1 @@
+"""Detection: which windows of long recordings hold each kind of event."""

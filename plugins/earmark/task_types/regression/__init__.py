@@ -1,0 +1,1 @@
+"""Regression: how well a ridge probe predicts a number for each clip."""
