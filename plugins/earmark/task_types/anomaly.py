@@ -1,0 +1,128 @@
+"""Anomaly detection: whether anomalous clips lie further from the known normal ones than normal clips do."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from earmark.arrays import Rows, Values, Vectors
+from earmark.audio.clips import Input
+from earmark.data import cells
+from earmark.data.checks import Findings
+from earmark.data.tables import Table
+from earmark.errors import EarmarkError, some, suggest
+from earmark.specs.base import Names
+from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
+from earmark.task_types.embedding.roc import Flags, Roc, has_both
+from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
+from earmark.task_types.embedding.without_mteb import WithoutMteb
+from earmark.task_types.labelled import fewshot
+from earmark.task_types.labelled.fewshot import Fit
+from earmark.task_types.labelled.problem import Labelled
+from earmark.task_types.labelled.splits import make_splits
+from earmark.task_types.labelled.task import FoldedTask, FoldSettings
+
+LIMITS = {"auc": 1.0, "partial_auc": 0.1}
+"""The false-positive rate up to which each metric takes the area."""
+DISTANCES_AT_ONCE = 2**22
+
+
+class AnomalySettings(FoldSettings):
+    neighbours: PositiveInt = 1
+    """Over how many of the nearest normal clips the distance is averaged."""
+
+
+class Anomaly(WithoutMteb, FoldedTask):
+    HEADING = "Anom"
+    METRICS = tuple(LIMITS)
+    CUSTOMARY = "partial_auc"
+
+    normal: Names = Field(("normal",), min_length=1)
+    """The labels of normal clips. All others are anomalous."""
+    protocol: AnomalySettings = AnomalySettings()
+
+    def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
+        inputs, problem = super().problem(table, train, findings)
+        anomalous = self._anomalous(problem)
+        if problem.train is not None:
+            findings.drop("Training rows left out for not being normal", int(anomalous[problem.train].sum()))
+        return inputs, problem
+
+    def plan(self, problem: Labelled, rules: Rules[AnomalySettings]) -> Plan:
+        return _plan(problem, self._anomalous(problem), rules)
+
+    def _anomalous(self, problem: Labelled) -> Flags:
+        """Whether each row is. A class that is stored as a number is normal by its number or its name."""
+        spellings = {
+            label: {_spelled(label), _spelled(*problem.classes(row))}
+            for label, row in {label: row for row, label in enumerate(problem.labels)}.items()
+        }
+        for name in self.normal:
+            if not any(_spelled(name) in own for own in spellings.values()):
+                known = sorted(map(str, problem.class_sizes(np.arange(len(problem.labels)))))
+                raise EarmarkError(
+                    f"No clip has the label {name!r}.{suggest(name, known)} List the labels of normal clips "
+                    f"under `normal:`. The labels are: {some(known, 20)}."
+                )
+        normal = set(map(_spelled, self.normal))
+        return np.array([normal.isdisjoint(spellings[label]) for label in problem.labels])
+
+
+def _spelled(label: object) -> str:
+    return cells.canonical(str(label)).casefold()
+
+
+def _plan(problem: Labelled, anomalous: Flags, rules: Rules[AnomalySettings]) -> Plan:
+    truth, neighbours = anomalous[problem.test], rules.settings.neighbours
+    if not has_both(truth):
+        raise EarmarkError(
+            f"{truth.sum()} of the {len(truth)} scored clips are anomalous, but a score needs some that are "
+            "and some that are not. Check the labels and `normal:`."
+        )
+    classes = [str(problem.classes(row)[0]) for row in problem.test.tolist()]
+    splits = make_splits(problem, classes, rules)
+    fits = [Fit(split.train[~anomalous[split.train]], split.test) for split in splits]
+    if (fewest := min(len(fit.train) for fit in fits)) < neighbours:
+        raise EarmarkError(
+            f"There are {fewest} normal clips to learn from, and `protocol.neighbours` is {neighbours}. "
+            "Put enough normal clips in the training split, or in two folds or groups."
+        )
+    needs = fewshot.needs([fits], problem.test)
+
+    def score(vectors: Mapping[Role, Vectors]) -> Scores:
+        sides, distances = fewshot.sides(needs, vectors), np.empty(len(truth))
+        for fit in fits:
+            distances[fit.test] = _distances(*sides(fit), neighbours)
+
+        def within(at: Rows) -> Values | None:
+            return Roc(distances[at], truth[at]).area(LIMITS[rules.metric]) if has_both(truth[at]) else None
+
+        curve = Roc(distances, truth)
+        areas = {name: curve.area(limit) for name, limit in LIMITS.items()}
+        values = areas[rules.metric]
+        labels, predicted = (np.where(it, "anomalous", "normal").tolist() for it in (truth, curve.accepted()))
+        folds = fewshot.fold_means([values[split.test] for split in splits])
+        return Scores(
+            rules.metric,
+            {name: float(area.mean()) for name, area in areas.items()},
+            problem.test,
+            classes,
+            values,
+            {"label": labels, "predicted": predicted, "distance": distances.tolist()},
+            folds=folds,
+            fold_names=tuple(split.name for split in splits if folds),
+            within=within,
+        )
+
+    return Plan(needs, score)
+
+
+def _distances(normal: Vectors, clips: Vectors, neighbours: int) -> Values:
+    """Each clip's mean cosine distance to its nearest normal clips."""
+    known, step = directions(normal), max(DISTANCES_AT_ONCE // len(normal), 1)
+    found = []
+    for start in range(0, len(clips), step):
+        cosines = directions(clips[start : start + step]) @ known.T
+        cosines.partition(-neighbours, axis=1)
+        found.append(1 - cosines[:, -neighbours:].mean(axis=1))
+    return np.concatenate(found).round(TIE_DIGITS)
