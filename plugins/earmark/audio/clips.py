@@ -34,6 +34,8 @@ class Clip:
     """True if `digest` is kept on disk, and so costs less than reading any part of the audio."""
     effect: Callable[[Samples, int, int], Samples] | None = None
     """Applies a condition, given the decoded samples, their rate and the index of their window."""
+    stretch: tuple[float, float | None] = (0.0, None)
+    """Where the clip starts and ends in its `recording`, in seconds."""
     _digests: tuple[tuple[float | None, str], ...] = ()
 
     @property

@@ -32,8 +32,12 @@ class DegradedClip(Clip):
         self.condition = condition
         self.name = clean.name
         self.via_rate, self.channel, self.strict = clean.via_rate, clean.channel, clean.strict
-        self.effect = self._apply
+        self.effect, self.stretch = self._apply, clean.stretch
         self._recordings = _files(condition).clips
+
+    @property
+    def recording(self) -> Clip | None:
+        return self.clean.recording
 
     def open(self) -> BinaryIO:
         return self.clean.open()

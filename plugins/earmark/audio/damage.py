@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from earmark.audio.clips import Clip
-from earmark.audio.decoding import opened
+from earmark.audio.recordings import opened
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError
 
 MAX_THREADS = 8

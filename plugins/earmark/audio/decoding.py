@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any, BinaryIO, Protocol
 
 import av
@@ -19,6 +20,8 @@ from earmark.errors import EarmarkError
 MIN_RATE, MAX_RATE = 100, 768_000
 MARGIN_SECONDS = 0.25
 """How much is decoded past a cut, so that resampling gives the same samples as for the whole clip."""
+PADDING_SECONDS = 0.3
+"""The most that a codec adds around the audio. A header that is further off was only an estimate."""
 BLOCK = 2**15
 CANCELLED = 0.05
 """Channels cancel out when their mean has less than this share of the power that unrelated ones give."""
@@ -32,6 +35,7 @@ FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,eac3,flac,flv,ircam,matroska,mov,mp3,mpc,mpc8,mpeg,mpegts,"
     "nistsphere,ogg,shn,sox,tta,voc,w64,wav,wv"
 )
+_SEEKABLE = frozenset({"aiff", "au", "caf", "flac", "nistsphere", "w64", "wav"})
 _OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
 # Before version 19, PyAV refuses a file with a tag that is not UTF-8 unless it is told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if Version(av.__version__).major < 19 else {}
@@ -105,22 +109,67 @@ class Source:
             return 0
         return (self._container.duration or 0) / av.time_base
 
+    def length(self) -> float:
+        """Return the duration without decoding, or zero if there is none. This may use up the source."""
+        stream, unit = self._stream, self._stream.time_base or 0
+        stated = float((stream.duration or 0) * unit) or (self._container.duration or 0) / av.time_base
+        if self.stated_seconds:
+            return stated
+        counted = float(sum(packet.duration or 0 for packet in self._container.demux(stream)) * unit)
+        return stated if 0 <= counted - stated < PADDING_SECONDS else counted
+
+    @property
+    def seeks_exactly(self) -> bool:
+        """Whether decoding can start at any sample, and give what decoding from the beginning gives."""
+        kind, codec = self._container.format.name, self._stream.codec_context.name
+        is_plain = kind in _SEEKABLE and (codec.startswith("pcm_") or kind == "flac")
+        return is_plain and self._stream.time_base == Fraction(1, self.rate) and not self._stream.start_time
+
+    def between(self, first: int, stop: float) -> Iterator[Samples]:
+        """Yield the samples from `first` up to `stop`, or to the end. The source must seek exactly."""
+        if first >= (self._stream.duration or math.inf):
+            return
+        self._container.seek(first, stream=self._stream)
+        yield from self._checked(self._from_sample(first), stop - first)
+        self._refuse_cancelling()
+
+    def _from_sample(self, first: int) -> Iterator[Samples]:
+        expected = None
+        for frame in self._frames():
+            at = frame.pts
+            if at is None or (at > first if expected is None else at != expected):
+                raise UndecodableError(
+                    f"{self._name} is damaged: audio is missing at {(expected or first) / self.rate:.1f} s. "
+                    "Replace or remove it."
+                )
+            expected = at + frame.samples
+            if expected > first:
+                yield _channels(frame)[:, max(0, first - at) :]
+
+    def _checked(self, pieces: Iterator[Samples], wanted: float) -> Iterator[Samples]:
+        """Mix pieces with a row for each channel to mono, until there are `wanted` samples."""
+        for channels in pieces:
+            block = self._mono(channels[:, : int(min(channels.shape[1], wanted))])
+            if not np.isfinite(block).all():
+                raise NonFiniteError(f"{self._name} holds samples that are NaN or infinite. Export it again.")
+            yield block
+            if (wanted := wanted - len(block)) <= 0:
+                break
+
     def blocks(self, seconds: float | None) -> Iterator[Samples]:
         """Yield all the samples, or the first `seconds` and a margin. Raise if the clip is damaged."""
         wanted = math.inf if seconds is None else math.ceil((seconds + MARGIN_SECONDS) * self.rate)
         done = 0
-        for frame in self._joined_frames():
-            block = self._mono(_channels(frame)[:, : int(min(frame.samples, wanted - done))])
-            if not np.isfinite(block).all():
-                raise NonFiniteError(f"{self._name} holds samples that are NaN or infinite. Export it again.")
+        for block in self._checked(map(_channels, self._joined_frames()), wanted):
             yield block
             done += len(block)
-            if done >= wanted:
-                break
         if not done:
             raise EmptyError(f"{self._name} is empty: it holds no samples. Replace or remove it.")
         if loss := self._completeness.loss(self._decoded / self.rate, ended=done < wanted):
             self._refuse(UndecodableError, f"is damaged: {loss}", "Replace or remove it.")
+        self._refuse_cancelling()
+
+    def _refuse_cancelling(self) -> None:
         if (
             self._channel_power > QUIET * self._measured
             and self._mono_power < CANCELLED * self._channel_power

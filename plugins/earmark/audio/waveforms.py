@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from earmark.audio.clips import Clip, Samples
-from earmark.audio.decoding import Source, opened
+from earmark.audio.recordings import Source, opened
 from earmark.errors import EarmarkError
 
 if TYPE_CHECKING:

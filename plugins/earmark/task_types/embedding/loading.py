@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from earmark.audio.clips import Clip
-from earmark.data import cells, checks, roles, steps
+from earmark.data import cells, checks, roles, segments, steps
 from earmark.data.checks import Findings
 from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
 from earmark.errors import EarmarkError, some, suggest
@@ -35,7 +35,8 @@ def read(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> tuple[
     if task.data.channel or task.as_published:
         for clip in _clips(subsets):
             clip.channel, clip.strict = task.data.channel, not task.as_published
-    subsets = _by_subset_column(task, steps.apply(task, subsets, findings), findings)
+    subsets = segments.cut(task, subsets, findings, lambda data: steps.apply(task, data, findings))
+    subsets = _by_subset_column(task, subsets, findings)
     every = [*task.subsets] or [*subsets]
     _refuse_unknown("subset", only or every, [*subsets])
     chosen = [subset for subset in every if not only or subset in only]
