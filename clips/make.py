@@ -143,15 +143,18 @@ def make_sounds():
     write("candidates.csv", rows)
 
 
-def make_pace(speech):
-    """The letters that each clip speaks in a second."""
-    rows = []
-    for row in speech:
-        name = row["file_name"]
+def make_pitch(speech):
+    """Each clip's median pitch in hertz, by the autocorrelation of the louder half of its frames."""
+    rows, shortest = [], RATE // 300
+    for name in (row["file_name"] for row in speech):
         samples = audio.load(BytesClip((HERE / name).read_bytes(), name), RATE, 10).samples
-        pace = sum(map(str.isalpha, row["text"])) * RATE / len(samples)
-        rows.append({"file_name": name, "sentence": Path(name).stem[:-2], "pace": f"{pace:.1f}"})
-    write("pace.csv", rows)
+        frames = np.lib.stride_tricks.sliding_window_view(samples, 640)[::160]
+        lags = np.fft.irfft(np.abs(np.fft.rfft(frames, 1280)) ** 2)
+        periods = shortest + lags[lags[:, 0] > np.median(lags[:, 0]), shortest : RATE // 60].argmax(axis=1)
+        rows.append(
+            {"file_name": name, "sentence": Path(name).stem[:-2], "hertz": round(RATE / np.median(periods))}
+        )
+    write("pitch.csv", rows)
 
 
 def make_scenes():
@@ -179,5 +182,5 @@ if __name__ == "__main__":
     speech = make_speech()
     make_pairs(speech)
     make_sounds()
-    make_pace(speech)
+    make_pitch(speech)
     make_scenes()

@@ -1,7 +1,7 @@
-description: How many letters are spoken in a second. The recordings of a sentence stay in one fold.
+description: The pitch of a voice. The recordings of a sentence stay in one fold.
 type: regression
-data: {path: ../../clips/pace.csv}
-columns: {label: pace, group: sentence}
+data: {path: ../../clips/pitch.csv}
+columns: {label: hertz, group: sentence}
 suites: [quick]
 domain: speech
 licence: apache-2.0

@@ -32,7 +32,7 @@ class AnomalySettings(FoldSettings):
     """Over how many of the nearest normal clips the distance is averaged."""
 
 
-class Anomaly(WithoutMteb, FoldedTask):
+class Anomaly(FoldedTask, WithoutMteb):
     HEADING = "Anom"
     METRICS = tuple(LIMITS)
     CUSTOMARY = "partial_auc"

@@ -29,7 +29,7 @@ class VerificationSettings(Settings):
     """How likely a target trial is taken to be in `min_dcf`."""
 
 
-class Verification(WithoutMteb, PairClassification):
+class Verification(PairClassification, WithoutMteb):
     HEADING = "Ver"
     METRICS = ("one_minus_eer", "auc")
     CUSTOMARY = "eer"

@@ -42,7 +42,6 @@ def recordings(task: EmbeddingTask, table: Table, findings: Findings) -> list[Re
         "Give both for an event, or neither for a recording that has none.",
     )
     found, outside = [], []
-    slack = segments.slack(stretch for stretch in times if stretch)
     # Rows of a Hub dataset hold a copy each of their recording.
     for rows in positions((clip.name, content.identity(clip)) for clip in clips).values():
         if (clip := clips[rows[0]]).missing:
@@ -52,7 +51,7 @@ def recordings(task: EmbeddingTask, table: Table, findings: Findings) -> list[Re
             for row in rows:
                 if labels[row] and (stretch := times[row]):
                     start, end = stretch[0], length if stretch[1] is None else stretch[1]
-                    if start >= length or end > length + slack:
+                    if start >= length or end > length + segments.WHOLE_ROUNDING:
                         outside.append(f"{Segment(clip, *stretch).name} in {length:g} s ({table.place(row)})")
                     recording.events.setdefault(labels[row], []).append((start, min(end, length)))
     findings.fault("Some events lie outside their files", outside, "Times are in seconds.")

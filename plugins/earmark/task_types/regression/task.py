@@ -23,7 +23,7 @@ from earmark.task_types.regression import correlations, ridge
 CORRELATIONS = {"spearman": correlations.spearman, "pearson": correlations.pearson}
 
 
-class Regression(WithoutMteb, FoldedTask):
+class Regression(FoldedTask, WithoutMteb):
     HEADING = "Reg"
     METRICS = tuple(CORRELATIONS)
     CUSTOMARY = "mae"
@@ -35,7 +35,11 @@ class Regression(WithoutMteb, FoldedTask):
             raise EarmarkError(f"{column!r} holds classes. Turn them into numbers with a `map` step.")
         written = cells.filled(table, column)
         numbers = list(map(_number, written))
-        odd = (f"{written[row]!r} ({table.place(row)})" for row, it in enumerate(numbers) if not math.isfinite(it))
+        odd = (
+            f"{written[row]!r} ({table.place(row)})"
+            for row, it in enumerate(numbers)
+            if not math.isfinite(it)
+        )
         if shown := some(odd, MAX_NAMED):
             raise EarmarkError(
                 f"{column!r} must hold numbers, such as 3 or 2.5. It has {shown}. Correct them, turn them "
