@@ -5,8 +5,10 @@
 
 import os
 import unicodedata
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from earmark.audio.clips import FileClip
 from earmark.errors import MAX_NAMED, EarmarkError, some, suggest
@@ -17,6 +19,8 @@ AUDIO_SUFFIXES = (
     *(".m4b", ".m4r", ".mp1", ".mp2", ".mpa", ".mpga", ".adts", ".ac3", ".eac3", ".dts", ".spx", ".weba"),
     *(".awb", ".3g2", ".3gpp", ".rf64", ".bwf", ".nist", ".ircam", ".sox", ".voc", ".shn", ".tta", ".mpc"),
 )
+ANYWHERE = "**/"
+"""Starts a path that may lie in any folder below the root."""
 
 
 def is_hidden(name: str) -> bool:
@@ -26,6 +30,28 @@ def is_hidden(name: str) -> bool:
 
 def is_audio(name: str) -> bool:
     return name.lower().endswith(AUDIO_SUFFIXES)
+
+
+def without_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if is_audio(name) else name
+
+
+def loose_path(name: str) -> str:
+    """Spell a path without regard to letter case, to the kind of slash or to spaces around its parts."""
+    parts = map(str.strip, composed(name).casefold().replace("\\", "/").split("/"))
+    return "/".join(part for part in parts if part not in ("", "."))
+
+
+def by_ending(names: Iterable[str]) -> dict[str, list[str]]:
+    """Index paths by each of their endings, such as `b/c.wav` and `c.wav`, with and without the suffix."""
+    index: dict[str, list[str]] = {}
+    for name in names:
+        parts = loose_path(name).split("/")
+        for start in range(len(parts)):
+            ending = "/".join(parts[start:])
+            for key in {ending, without_suffix(ending)}:
+                index.setdefault(key, []).append(name)
+    return index
 
 
 def composed(text: str) -> str:
@@ -51,7 +77,7 @@ def all_files(folder: Path) -> list[str]:
 
 
 class Locator:
-    """Turns the paths in a manifest into clips, with one clip for each file."""
+    """Turns the paths in a manifest into clips, with one clip for each file. A path may lack its suffix."""
 
     def __init__(self, root: Path, prefix: str = "") -> None:
         self.root = root
@@ -64,23 +90,36 @@ class Locator:
         name = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
         if os.path.isabs(name):
             name = os.path.relpath(name, self.root).replace(os.sep, "/")
+        elif name.startswith(ANYWHERE):
+            found = self._below.get(loose_path(name.removeprefix(ANYWHERE)), [name])
+            name = _only(found, written, place)
         if name not in self._clips:
             path = os.path.join(self.root, name)
             if not os.path.isfile(path):
                 path = str(self._as_stored(name))
                 if not os.path.isfile(path):
+                    if not is_audio(name) and (suffixes := self._suffixes(name)):
+                        return self.clip(_only([name + it for it in suffixes], written, place), place)
                     self._missing[name] = f"{written} ({place})"
             self._clips[name] = FileClip(path, self.prefix + composed(name))
             self._clips[name].missing = name in self._missing
         return self._clips[name]
 
+    @cached_property
+    def _below(self) -> dict[str, list[str]]:
+        return by_ending(filter(is_audio, all_files(self.root)) if self.root.is_dir() else ())
+
     def _as_stored(self, name: str) -> Path:
-        """Find a file without regard to letter case, as Windows and macOS do."""
+        """Find a file without regard to letter case, as Windows and macOS do, or to spaces around it."""
         path = self.root
         for part in name.split("/"):
-            stored = self._listing(path).get(composed(part).casefold(), [])
+            stored = self._listing(path).names.get(loose_path(part), [])
             path /= stored[0] if len(stored) == 1 else part
         return path
+
+    def _suffixes(self, name: str) -> list[str]:
+        folder, _, stem = name.rpartition("/")
+        return self._listing(self._as_stored(folder)).suffixes.get(loose_path(stem), [])
 
     def refuse_missing(self) -> None:
         if missing := self.describe_missing():
@@ -90,7 +129,7 @@ class Locator:
         if not self._missing:
             return None
         first = self._as_stored(next(iter(self._missing)))
-        hint = suggest(first.name, (names[0] for names in self._listing(first.parent).values()))
+        hint = suggest(first.name, (names[0] for names in self._listing(first.parent).names.values()))
         if every := len(self._missing) == len(self._clips):
             hint += " If the audio is in another folder, name it with `audio_folder:` under `data:`."
         return (
@@ -99,8 +138,27 @@ class Locator:
         )
 
 
-def _listing(folder: Path) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        names.setdefault(composed(name).casefold(), []).append(name)
-    return names
+def _only(found: list[str], written: str, place: object) -> str:
+    if len(found) > 1:
+        raise EarmarkError(
+            f"{written} ({place}) could be any of {some(found)}. Say which with a template, such as "
+            '`columns: {audio: "{id}.wav"}`, or with a narrower `data.audio_folder`.'
+        )
+    return found[0]
+
+
+class _Listing(NamedTuple):
+    names: dict[str, list[str]]
+    """The stored names, by their loose spelling."""
+    suffixes: dict[str, list[str]]
+    """The audio suffixes that each stem has."""
+
+
+def _listing(folder: Path) -> _Listing:
+    listing = _Listing({}, {})
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        listing.names.setdefault(loose_path(name), []).append(name)
+        if is_audio(name):
+            stem = without_suffix(name)
+            listing.suffixes.setdefault(composed(stem).casefold().lstrip(), []).append(name[len(stem) :])
+    return listing

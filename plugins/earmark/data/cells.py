@@ -10,8 +10,8 @@ from earmark.data.tables import Label, Table
 from earmark.errors import MAX_NAMED, EarmarkError, some
 
 TRUTHS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "same"), True),
-    **dict.fromkeys(("0", "0.0", "false", "no", "different"), False),
+    **dict.fromkeys(("1", "1.0", "true", "yes", "same", "target", "tgt"), True),
+    **dict.fromkeys(("0", "0.0", "false", "no", "different", "nontarget", "non-target", "imp"), False),
 }
 
 

@@ -1,5 +1,6 @@
 """Which column plays which role, and which split is which."""
 
+from earmark.data import templates
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
 from earmark.specs.task import Columns
@@ -26,22 +27,35 @@ SPLITS = {
 }
 
 
+def is_derived(columns: Columns, role: str) -> bool:
+    """Whether a role is given as a template or as several columns, and so gets a column of its own name."""
+    given = columns.given(role)
+    return len(given) > 1 or any(map(templates.fields, given))
+
+
 def names(columns: Columns, role: str) -> tuple[str, ...]:
     """The name that the task gives for a role, or else the usual ones that play no other."""
-    given: dict[str, str | None] = dict(columns)
-    if name := given.get(role):
-        return (name,)
-    return tuple(name for name in USUAL.get(role, (role,)) if name not in given.values())
+    if given := columns.given(role):
+        return (role,) if is_derived(columns, role) else tuple(given)
+    taken = dict(columns).values()
+    return tuple(name for name in USUAL.get(role, (role,)) if name not in taken)
+
+
+def sources(columns: Columns, role: str) -> list[str]:
+    """The columns that a role can be read or derived from."""
+    given = columns.given(role) or names(columns, role)
+    return [name for each in given for name in templates.fields(each) or [each]]
 
 
 def optional(columns: Columns, table: Table, role: str) -> str | None:
     """The column for a role. One that the task names must be there."""
-    if given := getattr(columns, role, None):
+    wanted = names(columns, role)
+    if columns.given(role):
         try:
-            table[given]
+            table[wanted[0]]
         except EarmarkError as error:
             raise EarmarkError(f"columns.{role}: {error}") from None
-    return table.find(*names(columns, role))
+    return table.find(*wanted)
 
 
 def required(columns: Columns, table: Table, role: str) -> str:

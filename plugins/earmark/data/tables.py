@@ -14,6 +14,8 @@ DEFAULT = "default"
 """The name of a task's only subset."""
 LINE = "#line"
 """A hidden column of local tables, which holds each row's file and line."""
+SOURCE = "#source"
+"""A hidden column that says where each row is from, for as long as local data is being read."""
 
 
 def loosely(name: str) -> str:
@@ -42,7 +44,7 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in self.columns if name != LINE]
+        return [name for name in self.columns if name not in (LINE, SOURCE)]
 
     def find(self, *names: str) -> str | None:
         """Return the column that matches the first of these names, ignoring letter case and spaces."""
@@ -80,6 +82,12 @@ class Table:
         """Add a column, or replace one along with its class names."""
         names = {name: classes for name, classes in self.class_names.items() if name != column}
         return Table({**self.columns, column: cells}, names)
+
+
+def from_records(records: Sequence[Mapping[str, Any]]) -> Table:
+    """Make a table of one mapping a row. A key that a row lacks is empty there."""
+    names = dict.fromkeys(name for record in records for name in record)
+    return Table({name: [record.get(name) for record in records] for name in names})
 
 
 def concatenate(tables: Sequence[Table]) -> Table:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from earmark.errors import suggest
 from earmark.specs.base import LocalPath, Names, OneOrMore, Record, Spec
@@ -72,11 +72,39 @@ class TaskSpec(Spec):
         return tolerance
 
 
+BySplit = Annotated[dict[str, LocalPath], Field(min_length=1)]
+Paths = Annotated[
+    Annotated[LocalPath, Tag("one path")] | Annotated[BySplit, Tag("by split")],
+    Discriminator(lambda value: "by split" if isinstance(value, dict) else "one path"),
+]
+
+
+class Join(Record):
+    """A second table, whose columns are added to the rows that have the same key."""
+
+    path: LocalPath
+    on: str
+    """The column that holds the key."""
+    key: str | None = None
+    """That column's name in the second table, if it has another there."""
+    header: Names = ()
+    """The names of the second table's columns, if it has no header."""
+
+
 class Data(Record):
-    path: LocalPath | None = None
-    """A manifest, or a folder of audio."""
-    audio_folder: LocalPath | None = None
-    """Where a manifest's paths start. By default, its own folder."""
+    path: Paths | None = None
+    """A manifest, a folder or a glob, or one for each split."""
+    audio_folder: Paths | None = None
+    """Where a manifest's paths start, or that for each split. By default, the manifest's own folder."""
+    header: Names = ()
+    """The names of the columns of a list that has no header. `_` passes over a column."""
+    pattern: str | None = None
+    """Takes columns from the end of each clip's path, as in "{label}/{speaker}_*.wav"."""
+    held_out: dict[str, LocalPath] = Field(default={})
+    """For each split, a file that lists its clips. The other clips are for training."""
+    join: Annotated[tuple[Join, ...], OneOrMore] = ()
+    missing_audio: Literal["error", "drop"] = "error"
+    """`drop` leaves out, and counts, the rows whose files do not exist."""
     hub: str | None = None
     """A dataset on the Hugging Face Hub."""
     revision: str | None = None
@@ -90,14 +118,18 @@ class Data(Record):
     def _one_source(self) -> Self:
         if (self.path is None) == (self.hub is None):
             raise ValueError("give either `path` or `hub`.")
-        for key in ("revision", "config", "layout") if self.path else ("audio_folder",):
+        local = ("audio_folder", "header", "pattern", "held_out", "join", "missing_audio")
+        for key in ("revision", "config", "layout") if self.path else local:
             if getattr(self, key) != Data.model_fields[key].default:
                 raise fault(f"only goes with `{'hub' if self.path else 'path'}`.", key)
         return self
 
 
+_BETWEEN_NAMES = "\x1f"
+
+
 class Columns(Record):
-    """The column that plays each role. Columns with the usual names need not be listed."""
+    """The column that plays each role, or a template over columns. Usual names need not be listed."""
 
     audio: str | None = None
     label: str | None = None
@@ -110,6 +142,24 @@ class Columns(Record):
     """Where each row's stretch of its file starts, in seconds. `null` means whole files."""
     end: str | None = None
     duration: str | None = None
+
+    @field_validator(
+        *("audio", "label", "text", "candidates"),
+        mode="before",
+        check_fields=False,
+        json_schema_input_type=str | list[str] | None,
+    )
+    @classmethod
+    def _as_one_text(cls, value: Any) -> Any:
+        """These roles take a list of columns too. It is kept as text, so that every role has one type."""
+        if isinstance(value, list | tuple) and value and all(isinstance(name, str) for name in value):
+            return _BETWEEN_NAMES.join(value)
+        return value
+
+    def given(self, role: str) -> list[str]:
+        """The columns or templates that the task names for a role."""
+        value: str | None = getattr(self, role, None)
+        return value.split(_BETWEEN_NAMES) if value else []
 
 
 class Settings(Record):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from earmark.audio.clips import Clip
-from earmark.data import cells, checks, roles, steps
+from earmark.data import cells, checks, derived, roles, steps
 from earmark.data.checks import Findings
 from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
 from earmark.errors import EarmarkError, some, suggest
@@ -27,7 +27,13 @@ def read(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> tuple[
     if task.data.hub:
         from earmark.data.hub import reader as hub  # Imports `datasets`.
 
-        subsets = hub.read(task, only)
+        subsets = {
+            subset: {
+                split: derived.columns(task.columns, data, findings) if isinstance(data, Table) else data
+                for split, data in splits.items()
+            }
+            for subset, splits in hub.read(task, only).items()
+        }
     else:
         from earmark.data.local import reader as local
 

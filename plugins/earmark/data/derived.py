@@ -1,0 +1,81 @@
+"""Makes one column for each role that a task gives as a template or as several columns."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from earmark.data import cells, roles, templates
+from earmark.data.checks import Findings
+from earmark.data.tables import Table
+from earmark.errors import MAX_NAMED, EarmarkError, some
+from earmark.specs.task import Columns
+
+_FLAGS = {
+    **dict.fromkeys(("1", "true", "yes", "x"), True),
+    **dict.fromkeys(("0", "false", "no", ""), False),
+}
+
+
+def columns(given: Columns, table: Table, findings: Findings, only: Iterable[str] | None = None) -> Table:
+    """Derive the columns of these roles, or of all. Each is named after its role."""
+    for role in type(given).model_fields if only is None else only:
+        if roles.is_derived(given, role):
+            try:
+                table = _derive(table, role, given.given(role), findings)
+            except EarmarkError as error:
+                raise EarmarkError(f"columns.{role}: {error}") from None
+    return table
+
+
+def _derive(table: Table, role: str, names: list[str], findings: Findings) -> Table:
+    values = {name: templates.fill(name, table) if templates.fields(name) else table[name] for name in names}
+    column = table.find(role) or role
+    rows = list(zip(*values.values(), strict=True))
+    if len(names) == 1:
+        return table.with_column(column, values[names[0]])
+    if role == "label":
+        return table.with_column(column, _labels(table, names, values))
+    filled = [[cell for cell in row if not _is_empty(cell)] for row in rows]
+    if role == "candidates":
+        return table.with_column(column, [row or None for row in filled])
+    # A row with nothing in any of the columns stays, to be reported as empty.
+    findings.drop(
+        f"Empty cells passed over in {some(names)}", sum(len(names) - len(row) for row in filled if row)
+    )
+    filled = [row or [None] for row in filled]
+    table = table.take(at for at, row in enumerate(filled) for _ in row)
+    return table.with_column(column, [cell for row in filled for cell in row])
+
+
+def _is_empty(cell: Any) -> bool:
+    return not isinstance(cell, bytes | dict) and not cells.verbatim(cell).strip()
+
+
+def _labels(table: Table, names: list[str], values: dict[str, list[Any]]) -> list[list[str]]:
+    """List each row's labels, from columns that hold a label's name or say whether their own applies."""
+    texts = {name: _named(table, name, column) for name, column in values.items()}
+    flags = {it: _FLAGS.get(cells.canonical(it).casefold()) for it in set().union(*texts.values())}
+    flagged = [name for name in names if all(flags[it] is not None for it in set(texts[name]))]
+    rows = list(zip(*texts.values(), strict=True))
+    if len(flagged) == len(names):
+        return [[name for name, cell in zip(names, row, strict=True) if flags[cell]] for row in rows]
+    if any(len(set(texts[name]) - {""}) > 1 for name in flagged):
+        odd = (
+            f"{cell!r} under {name!r} ({table.place(at)})"
+            for at, row in enumerate(rows)
+            for name, cell in zip(names, row, strict=True)
+            if flags[cell] is None
+        )
+        raise EarmarkError(f"Some of the columns hold 0 or 1, but there is also {some(odd, MAX_NAMED)}.")
+    if any(len(own := [*filter(None, row)]) > len(set(own)) and all(map(_is_number, own)) for row in rows):
+        raise EarmarkError("The columns hold counts or ratings. Each must hold 0 or 1, or a label's name.")
+    return [[*filter(None, row)] for row in rows]
+
+
+def _named(table: Table, name: str, column: list[Any]) -> list[str]:
+    classes = dict(enumerate(table.class_names.get(table.find(name) or name, ())))
+    written = cells.single(Table({name: column}), name)
+    return [classes.get(cell, text).strip() for cell, text in zip(column, written, strict=True)]
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("-").replace(".", "", 1).isdecimal()
