@@ -85,21 +85,33 @@ class Locator:
         self._clips: dict[str, FileClip] = {}
         self._missing: dict[str, str] = {}
         self._listing = cache(_listing)
+        self._folder = cache(lambda name: self._listing(self._as_stored(name)))
+        self._written: dict[str, FileClip] = {}
 
     def clip(self, written: str, place: object) -> FileClip:
+        if written not in self._written:
+            self._written[written] = self._clip(self._name(written, place), written, place)
+        return self._written[written]
+
+    def _name(self, written: str, place: object) -> str:
+        """Return a file's whole path from the root."""
         name = os.path.normpath(written.replace("\\", "/")).replace(os.sep, "/")
         if os.path.isabs(name):
             name = os.path.relpath(name, self.root).replace(os.sep, "/")
-        elif name.startswith(ANYWHERE):
-            found = self._below.get(loose_path(name.removeprefix(ANYWHERE)), [name])
-            name = _only(found, written, place)
+        if name.startswith(ANYWHERE):
+            return _only(self._below.get(loose_path(name.removeprefix(ANYWHERE)), [name]), written, place)
+        if is_audio(name) or os.path.isfile(os.path.join(self.root, name)):
+            return name
+        folder, _, stem = name.rpartition("/")
+        suffixes = dict.fromkeys(self._folder(folder).suffixes.get(loose_path(stem), [""]))
+        return _only([name + suffix for suffix in suffixes], written, place)
+
+    def _clip(self, name: str, written: str, place: object) -> FileClip:
         if name not in self._clips:
             path = os.path.join(self.root, name)
             if not os.path.isfile(path):
                 path = str(self._as_stored(name))
                 if not os.path.isfile(path):
-                    if not is_audio(name) and (suffixes := self._suffixes(name)):
-                        return self.clip(_only([name + it for it in suffixes], written, place), place)
                     self._missing[name] = f"{written} ({place})"
             self._clips[name] = FileClip(path, self.prefix + composed(name))
             self._clips[name].missing = name in self._missing
@@ -116,10 +128,6 @@ class Locator:
             stored = self._listing(path).names.get(loose_path(part), [])
             path /= stored[0] if len(stored) == 1 else part
         return path
-
-    def _suffixes(self, name: str) -> list[str]:
-        folder, _, stem = name.rpartition("/")
-        return self._listing(self._as_stored(folder)).suffixes.get(loose_path(stem), [])
 
     def refuse_missing(self) -> None:
         if missing := self.describe_missing():

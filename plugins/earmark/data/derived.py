@@ -9,6 +9,7 @@ from earmark.data.tables import Table
 from earmark.errors import MAX_NAMED, EarmarkError, some
 from earmark.specs.task import Columns
 
+BETWEEN = "..."
 _FLAGS = {
     **dict.fromkeys(("1", "true", "yes", "x"), True),
     **dict.fromkeys(("0", "false", "no", ""), False),
@@ -20,10 +21,25 @@ def columns(given: Columns, table: Table, findings: Findings, only: Iterable[str
     for role in type(given).model_fields if only is None else only:
         if roles.is_derived(given, role):
             try:
-                table = _derive(table, role, given.given(role), findings)
+                table = _derive(table, role, _spelled_out(given.given(role), table), findings)
             except EarmarkError as error:
                 raise EarmarkError(f"columns.{role}: {error}") from None
     return table
+
+
+def _spelled_out(names: list[str], table: Table) -> list[str]:
+    """Replace each `...` by the columns that lie between its neighbours."""
+    every, found = table.names, []
+    for at, name in enumerate(names):
+        if name != BETWEEN:
+            found.append(name)
+            continue
+        ends = [table.find(it) for it in (names[at - 1], names[at + 1])] if 0 < at < len(names) - 1 else []
+        first, last = [every.index(it) if it else -1 for it in ends] or [-1, -1]
+        if not 0 <= first < last:
+            raise EarmarkError(f"{BETWEEN} goes between a column and a later one, of: {some(every, 20)}.")
+        found += every[first + 1 : last]
+    return found
 
 
 def _derive(table: Table, role: str, names: list[str], findings: Findings) -> Table:
@@ -66,7 +82,11 @@ def _labels(table: Table, names: list[str], values: dict[str, list[Any]]) -> lis
             if flags[cell] is None
         )
         raise EarmarkError(f"Some of the columns hold 0 or 1, but there is also {some(odd, MAX_NAMED)}.")
-    if any(len(own := [*filter(None, row)]) > len(set(own)) and all(map(_is_number, own)) for row in rows):
+    # Numbers can be the names of classes, but not fractions, or one that a row has twice.
+    if all(map(_is_number, filter(None, flags))) and (
+        any("." in cells.canonical(it) for it in flags)
+        or any(len(own := [*filter(None, row)]) > len(set(own)) for row in rows)
+    ):
         raise EarmarkError("The columns hold counts or ratings. Each must hold 0 or 1, or a label's name.")
     return [[*filter(None, row)] for row in rows]
 

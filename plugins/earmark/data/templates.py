@@ -49,6 +49,11 @@ class Pattern:
             raise EarmarkError(f'data.pattern: {text!r} needs columns in braces, as in "{{label}}_*.wav".')
         if len(set(map(loosely, self.names))) < len(self.names):
             raise EarmarkError(f"data.pattern: {text!r} spells one column in two ways.")
+        if re.search(r"(\{[^{}:]+\}|\*)\{[^{}:]+\}|\{[^{}:]+\}\*", text):
+            raise EarmarkError(
+                f"data.pattern: nothing in {text!r} says where a column ends. Put the mark that follows it, "
+                "or its width, as in {label:2}."
+            )
         self._plain, self._short, self._long = map(self._compile, (None, "[^/]+?", "[^/]+"))
 
     def match(self, path: str) -> tuple[str, ...] | None:
@@ -78,7 +83,7 @@ class Pattern:
                 seen.add(name)
                 beside = (it[0] for it in self._tokens[max(at - 1, 0) : at + 2])
                 marks = "".join(it for it in beside if len(it) == 1 and not it.isalnum())
-                body = _form(token[0], form) if form else free or f"[^/{re.escape(marks)}]+"
+                body = _form(token[0], form) if form else free or f"[^/{re.escape(marks)}]+?"
                 parts.append(f"(?P<c{self.names.index(name)}>{body})")
         return re.compile(rf"(?:\A|/){''.join(parts)}\Z", re.IGNORECASE)
 

@@ -16,7 +16,8 @@ def listed(task: EmbeddingSpec, table: Table, audio: str, findings: Findings) ->
     index = _Index(task, table, audio)
     splits: dict[int, str] = {}
     for written, file in task.data.held_out.items():
-        split, unknown, known = roles.split_name(written), [], 0
+        split, known = roles.split_name(written), 0
+        unknown: list[str] = []
         for line, place in read_lines(file, file.name):
             words = [
                 word.strip('" ')

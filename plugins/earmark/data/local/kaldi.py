@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from earmark.data.checks import Findings
 from earmark.data.local.manifests import read_lines
 from earmark.data.local.times import stretch
 from earmark.data.tables import LINE, Table, from_records
@@ -19,11 +20,11 @@ _DECODES_ONLY = re.compile(
 _Entries = dict[str, tuple[str, str]]
 
 
-def read(folder: Path, prefix: str = "") -> Table:
+def read(folder: Path, findings: Findings) -> Table:
     """Return a row for each utterance. `utt2spk` gives `speaker`, `utt2lang` gives `lang`, and so on."""
 
     def entries(name: str) -> _Entries:
-        return _entries(folder / name, prefix + name)
+        return _entries(folder / name, f"{folder.name}/{name}")
 
     recordings = _recordings(entries(INDEX))
     if (folder / "segments").is_file():
@@ -43,6 +44,8 @@ def read(folder: Path, prefix: str = "") -> Table:
                 values = entries(name)
                 for row in rows:
                     row[column] = values.get(row.get(key) or "", (None,))[0]
+                unused = values.keys() - {row.get(key) for row in rows}
+                findings.drop(f"Lines of {name} passed over for having no audio", len(unused))
     table = from_records(rows)
     return table.with_column("label", table["speaker"]) if set(columns) - {"text"} == {"speaker"} else table
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -11,7 +11,7 @@ from earmark.audio.folders import all_files, by_ending, is_audio, is_hidden, loo
 from earmark.data import roles
 from earmark.data.checks import Findings
 from earmark.data.local import manifests
-from earmark.data.local.times import NUMBER, seconds, stretch
+from earmark.data.local.times import NUMBER, stretch
 from earmark.data.tables import LINE, Table, from_records, loosely
 from earmark.errors import EarmarkError
 
@@ -30,8 +30,10 @@ def kind(file: Path) -> str | None:
         return None
     with file.open("rb") as stream:
         lines = stream.read(io.DEFAULT_BUFFER_SIZE).decode("utf-8-sig", "replace").strip().splitlines()
-    if any(loosely(BEGIN) in loosely(line) for line in lines[: manifests.HEADER_WITHIN]):
-        return "Raven"
+    for line in lines[: manifests.HEADER_WITHIN]:
+        header = {loosely(cell.strip('"')) for cell in re.split(r"[\t,;|]", line)}
+        if loosely(BEGIN) in header:  # With a column of files beside Raven's own, it is a manifest.
+            return "Raven" if header.isdisjoint(roles.USUAL["audio"]) else None
     if file.suffix.lower() not in SUFFIXES:
         return None
     return ("Audacity" if _AUDACITY.fullmatch(lines[0].strip()) else None) if lines else ""
@@ -60,7 +62,7 @@ def read(files: Sequence[Path], base: Path, folder: Path | None, findings: Findi
                     findings.drop("Labels left out for marking a point", len(labels) - len(stretches))
                     labels = stretches
                 elif not labels:
-                    labels = [{"offset": None, "duration": None, "label": None, LINE: name}]
+                    labels = [dict.fromkeys(("start", "end", "offset", "duration", "label")) | {LINE: name}]
                 for row in labels:
                     listed = row.pop("audio", None)
                     audio = recordings.find(file, [listed]) if listed else own
@@ -88,17 +90,18 @@ def _raven(file: Path, name: str) -> list[_Row]:
     if len(set(files)) > 1 and FILE_OFFSET not in table:
         raise EarmarkError(f"{name} covers several files. In Raven, add the measurement {FILE_OFFSET!r}.")
     added = [column for column in table.names if not _RAVEN_OWN.fullmatch(loosely(column))]
-    label = table.find(*_RAVEN_LABELS) or (added[0] if len(added) == 1 else None)
-    columns = {it: table[it] for it in table.names if not re.search(r"\(s\)|(Begin|End) (File|Path)", it)}
+    filled = (it for it in _RAVEN_LABELS if it in table and any(map(str.strip, table[it])))
+    label = table.find(*filled, *_RAVEN_LABELS) or (added[0] if len(added) == 1 else None)
+    columns = {it: table[it] for it in table.names if not re.search(r"\(s\)|_(file|path)\Z", loosely(it))}
     if label and "label" not in table:
         columns["label"] = table[label]
     begins, ends, numbers = table[BEGIN], table[END], table[table.find("Selection") or LINE]
     offsets = table[FILE_OFFSET] if source and FILE_OFFSET in table else None
     rows: dict[object, _Row] = {}  # A selection is listed once for each view and channel.
     for at, place in enumerate(table[LINE]):
-        row: _Row = {"audio": files[at], **stretch(begins[at], ends[at], place), LINE: place}
-        if offsets:  # The other times count from the start of the first file that was open.
-            row["offset"] = float(seconds(offsets[at], place))
+        # With an offset, the other times count from the start of the first file that was open.
+        times = stretch(begins[at], ends[at], place, offsets[at] if offsets else None)
+        row: _Row = {"audio": files[at], **times, LINE: place}
         kept = rows.setdefault((numbers[at].strip(), files[at], row["offset"], row["duration"]), row)
         kept |= {column: cells[at].strip() for column, cells in columns.items() if not kept.get(column)}
     return [*rows.values()]
@@ -121,14 +124,13 @@ class _Recordings:
         self._folder = folder
         self._index = cache(self._list)
 
-    def find(self, file: Path, names: Iterator[str] | list[str]) -> str | None:
+    def find(self, file: Path, names: Iterable[str]) -> str | None:
         here = file.parent
-        places = [(self._folder, "all")] if self._folder else [(here, "own"), (here.parent, "own")]
-        places += [] if self._folder else [(here, "inner"), (here.parent, "inner")]
+        near = [(folder, glob) for glob in ("*", "*/*") for folder in (here, here.parent)]
         keys = [*map(loose_path, names)]
-        for folder, depth in places:
+        for folder, glob in [(self._folder, None)] if self._folder else near:
             for key in keys:
-                if found := self._index(folder, depth).get(key):
+                if found := self._index(folder, glob).get(key):
                     return str(folder / _closest(found, file))
         return None
 
@@ -137,12 +139,12 @@ class _Recordings:
         return (self._folder or file.parent) / (name or [*_stems(file.name)][-1])
 
     @staticmethod
-    def _list(folder: Path, depth: str) -> dict[str, list[str]]:
+    def _list(folder: Path, glob: str | None) -> dict[str, list[str]]:
         if not folder.is_dir():
             return {}
-        if depth == "all":
+        if glob is None:
             return by_ending(filter(is_audio, all_files(folder)))
-        files = (it.relative_to(folder) for it in folder.glob("*" if depth == "own" else "*/*"))
+        files = (it.relative_to(folder) for it in folder.glob(glob))
         return by_ending(
             it.as_posix() for it in files if is_audio(it.name) and not any(map(is_hidden, it.parts))
         )

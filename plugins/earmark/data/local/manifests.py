@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -144,9 +145,7 @@ def _has_stray_quote(row: list[str], lines: list[str], delimiter: str, width: in
         if len(lines) > 1:
             return any(delimiter in cell and "\n" in cell for cell in row)
         return lines[0].count(delimiter) == width - 1 and any(delimiter in cell for cell in row)
-    with_audio = [
-        line for line in lines if any(is_audio(cell.strip(' "\n')) for cell in line.split(delimiter))
-    ]
+    with_audio = [line for line in lines if _names_audio(line.split(delimiter))]
     return sum(line.count(delimiter) >= width - 1 for line in with_audio) > 1
 
 
@@ -201,38 +200,42 @@ def _without_comment_mark(line: str, known_columns: Sequence[str], delimiter: st
 
 def _find_list(lines: list[str], width: int) -> tuple[str, int]:
     """Return the delimiter that gives most lines this many cells, and the number of comments above them."""
-    skipped = next((at for at, line in enumerate(lines) if line.strip()[:1] not in "#;"), len(lines))
+    skipped = len([*takewhile(_is_preamble, lines)])
     sample = [line[:100_000] for line in lines[skipped : skipped + 200] if line.strip()]
     for delimiter in "\t|,;":
-        rows = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in sample)
-        if 2 * sum(len(row) >= width for row in rows) > len(sample) and (
-            delimiter == "\t" or not _follows_words(sample, delimiter)
-        ):
+        rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in sample]
+        # The comma in `a.wav Yes, please` is part of the last cell.
+        in_cell = delimiter in ",;" and all(" " in row[0].strip() and not _names_audio(row) for row in rows)
+        if 2 * sum(len(row) >= max(2, width - 1) for row in rows) > len(rows) and not in_cell:
             return delimiter, skipped
-    return SPACES, skipped
+    return SPACES if width > 1 else "\t", skipped
 
 
-def _follows_words(sample: list[str], delimiter: str) -> bool:
-    """Whether a mark is part of the last cell, as the comma is in `a.wav Yes, please`."""
-    before = [line.partition(delimiter)[0].strip() for line in sample]
-    return all(" " in cell and not is_audio(cell.strip('"')) for cell in before)
+def _is_preamble(line: str) -> bool:
+    is_comment = line.lstrip().startswith(("#", ";", "sep=")) and not _names_audio(re.split(r"[\s,;|]", line))
+    return is_comment or not line.strip(" \t\n,;")
+
+
+def _names_audio(cells: list[str]) -> bool:
+    return any(is_audio(cell.strip(' "\n')) for cell in cells)
 
 
 def _json(text: str, name: str) -> Table:
     """Read JSON lines, an array of objects, or an object with such an array or with an object for each id."""
-    whole = _parsed(text)
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if re.match(r"\s*(\[|\{ *\n)", text):
+            raise EarmarkError(f"{name} is not valid JSON: {error}.") from None
+        whole = None
     if isinstance(whole, dict):
         arrays = [it for it in whole.values() if isinstance(it, list) and it and isinstance(it[0], dict)]
-        if len(arrays) == 1:
+        if len(arrays) == 1 and not _names_audio([it for it in whole.values() if isinstance(it, str)]):
             whole = arrays[0]
         elif all(isinstance(it, dict) for it in whole.values()):
             whole = [{"id": key, **row} for key, row in whole.items()]
     if isinstance(whole, list):
         rows = {f"{name} row {number}": row for number, row in enumerate(whole, 1)}
-    elif text.lstrip().startswith(("[", "{\n")):
-        raise EarmarkError(
-            f"{name} is not a JSON array of objects, nor one object a line.{_json_fault(text)}"
-        )
     else:
         lines = enumerate(text.split("\n"), 1)
         rows = {f"{name}:{number}": _parsed(line) for number, line in lines if line.strip()}
@@ -246,14 +249,6 @@ def _parsed(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
-
-
-def _json_fault(text: str) -> str:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError) as error:
-        return f" {error}."
-    return ""
 
 
 def _parquet(path: Path, name: str) -> Table:

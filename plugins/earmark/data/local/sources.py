@@ -59,7 +59,7 @@ def _read(task: EmbeddingSpec, path: Path, split: str | None, findings: Findings
             return [
                 _listing(task, base, [file.relative_to(base).as_posix() for file in files], split, findings)
             ]
-        if not task.data.header and any(map(label_files.kind, files)):
+        if not (task.data.header or task.columns.audio) and any(map(label_files.kind, files)):
             return [_labels(task, files, base, split, findings)]
         return _manifests(task, [(it.relative_to(base).as_posix(), it, None) for it in files], findings)
     if found := find_manifests(path):
@@ -67,9 +67,9 @@ def _read(task: EmbeddingSpec, path: Path, split: str | None, findings: Findings
             findings.note("Manifests passed over for not being named after a split", _unread(path, found))
         pairs = zip(_manifests(task, found, findings), found, strict=True)
         return [replace(it, prefix=name.removesuffix(file.name)) for it, (name, file, _) in pairs]
-    if (path / kaldi.INDEX).is_file():
-        table = kaldi.read(path, f"{path.name}/")
-        return [Source(table, kaldi.root(path, table))]
+    if folders := kaldi_folders(path):
+        tables = ((kaldi.read(folder, findings), folder, split) for split, folder in folders)
+        return [Source(table, kaldi.root(folder, table), split) for table, folder, split in tables]
     if task.data.header:
         raise EarmarkError(f"data.header: {path} is a folder. Name the list, or a glob such as *.txt in it.")
     every = all_files(path)
@@ -78,6 +78,14 @@ def _read(task: EmbeddingSpec, path: Path, split: str | None, findings: Findings
     if (len(classes) < 2 or task.data.audio_folder) and any(map(label_files.kind, texts)):
         return [_labels(task, texts, path, split, findings)]
     return [_listing(task, path, every, split, findings)]
+
+
+def kaldi_folders(folder: Path) -> list[tuple[str | None, Path]]:
+    """Return this folder if it is Kaldi's, or else those in it that are and have the name of a split."""
+    if (folder / kaldi.INDEX).is_file():
+        return [(None, folder)]
+    inner = (it for it in _entries(folder) if it.name.casefold() in roles.SPLITS)
+    return [(roles.split_name(it.name), it) for it in inner if (it / kaldi.INDEX).is_file()]
 
 
 def _glob(path: Path) -> tuple[Path, list[Path]]:

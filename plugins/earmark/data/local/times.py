@@ -1,4 +1,4 @@
-"""Writes a start and an end as `offset` and `duration`, the columns of times that need no naming."""
+"""Reads a start and an end, and adds `offset` and `duration`: the columns of times that need no naming."""
 
 import re
 from decimal import Decimal
@@ -15,8 +15,12 @@ def seconds(text: str, place: str) -> Decimal:
     return Decimal(text.replace(",", "."))
 
 
-def stretch(start: str, end: str | None, place: str) -> dict[str, float | None]:
-    first, last = seconds(start, place), None if end is None else seconds(end, place)
-    if last is not None and last < first:
-        raise EarmarkError(f"{place}: it ends at {last} s, before it starts at {first} s.")
-    return {"offset": float(first), "duration": None if last is None else float(last - first)}
+def stretch(start: str, end: str | None, place: str, offset: str | None = None) -> dict[str, float | None]:
+    """Return a row's columns of times. With an `offset`, the stretch is moved to start there."""
+    first = seconds(start, place)
+    length = None if end is None else seconds(end, place) - first
+    if length is not None and length < 0:
+        raise EarmarkError(f"{place}: it ends at {end} s, before it starts at {start} s.")
+    first = first if offset is None else seconds(offset, place)
+    last, duration = (None, None) if length is None else (float(first + length), float(length))
+    return {"start": float(first), "end": last, "offset": float(first), "duration": duration}

@@ -111,6 +111,9 @@ def scored_splits(
         scored = {split: splits[split] for split in map(spelled, task.splits)}
     else:
         scored = _usual_split(task, splits, train_split)
+    if _learns_from_development(task, splits, scored):
+        train_split = "validation"
+        findings.notes.append("There is no train split, so the probe learns from the development split.")
     if scored.keys() <= splits.keys():  # Otherwise all the splits were joined.
         for split in sorted(splits.keys() - scored.keys() - ({train_split} if task.learns else set())):
             findings.drop(f"Rows left out for being in the split {split!r}", _size(splits[split]))
@@ -123,6 +126,19 @@ def scored_splits(
         if train is data and not task.as_published:
             train = None
         yield split, data, train if isinstance(train, Table) else None
+
+
+def _learns_from_development(task: EmbeddingSpec, splits: Splits, scored: Splits) -> bool:
+    """Whether the data is only a development and an evaluation set, and the task does not say otherwise."""
+    test = scored.get("test")
+    return (
+        splits.keys() == {"validation", "test"}
+        and scored.keys() == {"test"}
+        and isinstance(test, Table)
+        and task.learns
+        and "train_split" not in task.model_fields_set
+        and not (task.data.hub or task.conventions == "mteb" or roles.optional(task.columns, test, "fold"))
+    )
 
 
 def _usual_split(task: EmbeddingSpec, splits: Splits, train_split: str) -> Splits:
