@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from earmark.audio.clips import Clip
-from earmark.data import cells, checks, roles, segments, steps
+from earmark.data import cells, checks, derived, roles, segments, steps
 from earmark.data.checks import Findings
 from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
 from earmark.errors import EarmarkError, some, suggest
@@ -27,7 +27,13 @@ def read(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> tuple[
     if task.data.hub:
         from earmark.data.hub import reader as hub  # Imports `datasets`.
 
-        subsets = hub.read(task, only)
+        subsets = {
+            subset: {
+                split: derived.columns(task.columns, data, findings) if isinstance(data, Table) else data
+                for split, data in splits.items()
+            }
+            for subset, splits in hub.read(task, only).items()
+        }
     else:
         from earmark.data.local import reader as local
 
@@ -106,6 +112,9 @@ def scored_splits(
         scored = {split: splits[split] for split in map(spelled, task.splits)}
     else:
         scored = _usual_split(task, splits, train_split)
+    if _learns_from_development(task, splits, scored):
+        train_split = "validation"
+        findings.notes.append("There is no train split, so the probe learns from the development split.")
     if scored.keys() <= splits.keys():  # Otherwise all the splits were joined.
         for split in sorted(splits.keys() - scored.keys() - ({train_split} if task.learns else set())):
             findings.drop(f"Rows left out for being in the split {split!r}", _size(splits[split]))
@@ -118,6 +127,19 @@ def scored_splits(
         if train is data and not task.as_published:
             train = None
         yield split, data, train if isinstance(train, Table) else None
+
+
+def _learns_from_development(task: EmbeddingSpec, splits: Splits, scored: Splits) -> bool:
+    """Whether the data is only a development and an evaluation set, and the task does not say otherwise."""
+    test = scored.get("test")
+    return (
+        splits.keys() == {"validation", "test"}
+        and scored.keys() == {"test"}
+        and isinstance(test, Table)
+        and task.learns
+        and "train_split" not in task.model_fields_set
+        and not (task.data.hub or task.conventions == "mteb" or roles.optional(task.columns, test, "fold"))
+    )
 
 
 def _usual_split(task: EmbeddingSpec, splits: Splits, train_split: str) -> Splits:
