@@ -7,6 +7,7 @@ from functools import partial
 
 from earmark.audio.clips import Clip
 from earmark.audio.recordings import opened
+from earmark.audio.segments import by_recording
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError
 
 MAX_THREADS = 8
@@ -46,9 +47,10 @@ def decoded_seconds(clip: Clip, seconds: float | None) -> float:
 
 def failures(decode: Callable[[Clip], object], clips: Iterable[Clip]) -> list[str]:
     """Call `decode` on each distinct clip, in threads, and return the messages of the errors."""
+    distinct = sorted(dict.fromkeys(clips), key=by_recording)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), "earmark")
     try:
-        return [*filter(None, pool.map(partial(_failure, decode), dict.fromkeys(clips)))]
+        return [*filter(None, pool.map(partial(_failure, decode), distinct))]
     finally:
         pool.shutdown(cancel_futures=True)
 

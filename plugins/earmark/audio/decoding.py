@@ -23,6 +23,8 @@ MARGIN_SECONDS = 0.25
 PADDING_SECONDS = 0.3
 """The most that a codec adds around the audio. A header that is further off was only an estimate."""
 BLOCK = 2**15
+FLAC_LEAD = 2**17
+"""Two of FLAC's longest frames. FFmpeg cannot seek into a file's last frames, but can read on to them."""
 CANCELLED = 0.05
 """Channels cancel out when their mean has less than this share of the power that unrelated ones give."""
 QUIET = 1e-7
@@ -129,7 +131,13 @@ class Source:
         """Yield the samples from `first` up to `stop`, or to the end. The source must seek exactly."""
         if first >= (self._stream.duration or math.inf):
             return
-        self._container.seek(first, stream=self._stream)
+        if self._container.format.name != "flac":
+            self._container.seek(first, stream=self._stream)
+        elif first > FLAC_LEAD:
+            try:
+                self._container.seek(first, stream=self._stream)
+            except av.FFmpegError:
+                self._container.seek(first - FLAC_LEAD, stream=self._stream)
         yield from self._checked(self._from_sample(first), stop - first)
         self._refuse_cancelling()
 
@@ -245,13 +253,15 @@ def _channels(frame: av.AudioFrame) -> Samples:
 
 
 @contextmanager
-def opened(clip: Encoded) -> Iterator[Source]:
+def opened(clip: Encoded, *, quickly: bool = False) -> Iterator[Source]:
+    """Open a whole file. `quickly` skips the search for another codec, such as DTS, hidden in a WAV file."""
+    options = _OPTIONS | {"max_probe_packets": "1"} if quickly else _OPTIONS
     try:
         with clip.open() as file:
             if not file.read(1):
                 raise EmptyError(f"{clip.name} is empty: it has no bytes. Replace or remove it.")
             file.seek(0)
-            with av.open(_Nameless(file), "r", container_options=_OPTIONS, **_ANY_TAGS) as media:
+            with av.open(_Nameless(file), "r", container_options=options, **_ANY_TAGS) as media:
                 yield Source(clip, file, media)
     except av.FFmpegError as error:
         raise UndecodableError(

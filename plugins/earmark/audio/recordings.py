@@ -11,6 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -19,7 +20,7 @@ import numpy as np
 from earmark.audio import decoding
 from earmark.audio.clips import Clip, Samples
 from earmark.audio.decoding import BLOCK, MARGIN_SECONDS, EmptyError, UndecodableError
-from earmark.errors import EarmarkError, UnreachableError, WriteError
+from earmark.errors import EarmarkError, WriteError
 
 OVERHANG_SECONDS = 0.5
 """How far a stretch may reach past the last sample. Times are checked more closely when a task loads."""
@@ -48,19 +49,21 @@ def opened(clip: Clip) -> Iterator[Source]:
         with decoding.opened(clip) as source:
             yield source
         return
-    key = recording.digest(), recording.name, recording.strict
-    if (decoded := _kept.find(key)) is None:
-        with decoding.opened(recording) as source:
-            if source.seeks_exactly:
-                yield _Stretch(clip, source.rate, source.between)
-                return
-        decoded = _kept.add(key)
-    yield _Stretch(clip, decoded.fill(recording), decoded.between)
+    kept = _keep((recording.digest(), clip.channel, clip.strict))
+    if (recording.channel, recording.strict) != (clip.channel, clip.strict):
+        recording = copy(recording)
+        recording.channel, recording.strict = clip.channel, clip.strict
+    kept.prepare(recording)
+    if kept.size:
+        yield _Stretch(clip, kept.rate, kept.between)
+    else:
+        with decoding.opened(recording, quickly=True) as source:
+            yield _Stretch(clip, source.rate, source.between)
 
 
 def length(recording: Clip) -> float:
     """Return a recording's length in seconds. It is decoded only if nothing else tells."""
-    with decoding.opened(recording) as source:
+    with decoding.opened(recording, quickly=True) as source:
         if found := source.length():
             return found
     with decoding.opened(recording) as source:
@@ -96,35 +99,34 @@ class _Stretch:
             )
 
 
-class _Decoded:
-    """All the samples of one recording, in a file that has no name and goes with this object."""
+class _Recording:
+    """Holds a recording's samples if it cannot seek, in a file that has no name and goes with this object."""
 
     def __init__(self) -> None:
-        self.size = self._rate = 0
-        self._error: EarmarkError | None = None
+        self.size = self.rate = 0
+        self._errors: dict[str, tuple[type[EarmarkError], str]] = {}  # By name, since copies share this.
         self._lock = threading.Lock()
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=_folder())  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
-    def fill(self, recording: Clip) -> int:
-        """Decode the recording unless that has been done, and return its rate."""
+    def prepare(self, recording: Clip) -> None:
+        """Find the rate, and decode the recording unless it can seek. Only the first call does any work."""
         with self._lock:
-            if not (self._rate or self._error):
-                try:
-                    self._decode(recording)
-                except (UnreachableError, WriteError):  # These may pass.
-                    raise
-                except EarmarkError as error:
-                    self._error = type(error)(str(error))
-        if self._error:
-            raise type(self._error)(str(self._error))
-        return self._rate
+            if recording.name in self._errors:
+                kind, message = self._errors[recording.name]
+                raise kind(message)
+            try:
+                self.rate = self.rate or self._decode(recording)
+            except EarmarkError as error:
+                self._errors[recording.name] = type(error), str(error)
+                self.size = self._file.seek(0)
+                self._file.truncate()
+                raise
 
-    def _decode(self, recording: Clip) -> None:
-        self._file.seek(0)
-        self.size = 0
+    def _decode(self, recording: Clip) -> int:
+        self.size = self._file.seek(0)
         with decoding.opened(recording) as source:
-            for block in source.blocks(None):
+            for block in () if source.seeks_exactly else source.blocks(None):
                 try:
                     self.size += self._file.write(block.data)
                 except OSError as error:
@@ -132,7 +134,7 @@ class _Decoded:
                         f"Cannot keep the decoded samples of {recording.name} in {_folder()}: "
                         f"{error.strerror}. Set TMPDIR to a folder on a larger disk."
                     ) from error
-        self._rate = source.rate
+        return source.rate
 
     def between(self, first: int, stop: float) -> Iterator[Samples]:
         stop = int(min(stop, self.size // SAMPLE_BYTES))
@@ -150,29 +152,18 @@ def _folder() -> str:
     return "/var/tmp" if is_usable else tempfile.gettempdir()
 
 
-class _Kept:
-    """The recordings that were used last, oldest first."""
-
-    def __init__(self) -> None:
-        self._recordings: dict[object, _Decoded] = {}
-        self._lock = threading.Lock()
-
-    def find(self, key: object) -> _Decoded | None:
-        with self._lock:
-            if found := self._recordings.pop(key, None):
-                self._recordings[key] = found
-            return found
-
-    def add(self, key: object) -> _Decoded:
-        with self._lock:
-            kept = self._recordings
-            if key not in kept:
-                kept[key] = _Decoded()
-            while len(kept) > KEPT_RECORDINGS or (
-                len(kept) > 2 and sum(each.size for each in kept.values()) > KEPT_BYTES
-            ):
-                del kept[next(iter(kept))]
-            return kept[key]
+_kept: dict[object, _Recording] = {}
+"""The recordings that were used last, oldest first."""
+_keeping = threading.Lock()
 
 
-_kept = _Kept()
+def _keep(key: object) -> _Recording:
+    with _keeping:
+        if known := _kept.pop(key, None):
+            _kept[key] = known
+            return known
+        while len(_kept) >= KEPT_RECORDINGS or (
+            len(_kept) > 1 and sum(each.size for each in _kept.values()) > KEPT_BYTES
+        ):
+            del _kept[next(iter(_kept))]
+        return _kept.setdefault(key, _Recording())

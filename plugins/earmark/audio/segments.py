@@ -1,6 +1,5 @@
 """Clips that are a stretch of a longer recording. Importing this module does not import the decoder."""
 
-from collections.abc import Callable
 from typing import BinaryIO
 
 from earmark.audio.clips import Clip
@@ -17,6 +16,8 @@ class Segment(Clip):
     has_stored_digest = True
 
     def __init__(self, recording: Clip, start: float, end: float | None) -> None:
+        if recording.recording:
+            raise ValueError(f"{recording.name} is a segment already.")
         self._recording = recording
         self.start = round(float(start), DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
         self.end = None if end is None else round(float(end), DECIMALS)
@@ -42,21 +43,17 @@ def seconds(clip: Clip) -> float:
     """Return a recording's length without decoding it. In a lossy file, it may include some padding."""
     from earmark.audio import recordings
 
-    found = clip.recall("seconds", _or_message(recordings.length))
-    if isinstance(found, str):
-        raise EarmarkError(found)
-    return found
-
-
-def _or_message(measure: Callable[[Clip], float]) -> Callable[[Clip], float | str]:
-    """Return errors as text, since Hub data is measured for all rows at once and one must not stop that."""
-
-    def measured(clip: Clip) -> float | str:
+    def measure(each: Clip) -> float | None:
         try:
-            return measure(clip)
+            return recordings.length(each)
         except UnreachableError:
             raise
-        except EarmarkError as error:
-            return str(error)
+        except EarmarkError:  # Hub data is measured for all rows at once, and another row must not stop that.
+            return None
 
-    return measured
+    return clip.recall("seconds", measure) or recordings.length(clip)
+
+
+def by_recording(clip: Clip | None) -> str:
+    """A sort key that brings the segments of each recording together, so that it is decoded only once."""
+    return clip.recording.name if clip and clip.recording else ""

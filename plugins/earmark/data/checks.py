@@ -1,15 +1,16 @@
 """Finds faults in data that would make a score meaningless, before anything is encoded."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 
 from earmark.audio.clips import Clip
-from earmark.data.tables import Label
+from earmark.data.tables import Label, positions
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError, some
 
 PEEK_BYTES = 1024
@@ -123,6 +124,22 @@ def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: F
     findings.fault(
         f"The same audio is {where}", cases, "Keep one of each, or accept them with `conventions: mteb`."
     )
+    findings.note(f"Much of the same audio is {where}", _overlaps(clips, sides))
+
+
+def _overlaps(clips: Sequence[Clip], sides: Sequence[Label]) -> Iterator[str]:
+    """Name the stretches that share over half of their length with an earlier one on another side."""
+    for recording, rows in positions(clip.recording for clip in clips).items():
+        if recording is None:
+            continue
+        spans = sorted((clips[row].stretch[0], clips[row].stretch[1] or math.inf, row) for row in rows)
+        furthest = spans[0]
+        for span in spans[1:]:
+            start, end, row = span
+            is_mostly_shared = min(end, furthest[1]) - start > (end - start) / 2
+            if is_mostly_shared and span[:2] != furthest[:2] and sides[row] != sides[furthest[2]]:
+                yield f"{clips[furthest[2]].name} and {clips[row].name}"
+            furthest = max(furthest, span, key=itemgetter(1))
 
 
 def copies(clips: Sequence[Clip]) -> list[list[int]]:

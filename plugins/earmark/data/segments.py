@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from earmark.audio.clips import Clip
+from earmark.audio.clips import Clip, FileClip
 from earmark.audio.segments import Segment, seconds
 from earmark.data import roles
 from earmark.data import times as timing
@@ -77,7 +77,9 @@ class _Cutter:
     def __init__(self, task: EmbeddingSpec, findings: Findings) -> None:
         self._task, self._findings = task, findings
         self._segment = cache(Segment)  # Rows that name one stretch share one clip, as they do for a file.
+        self._shared = cache(self._first_like)
         self._length = cache(self._measure)
+        self._recordings: dict[object, Clip] = {}
         self.found_times = False
 
     def each_table(self, subsets: Subsets, *, is_final: bool) -> Subsets:
@@ -128,9 +130,17 @@ class _Cutter:
             self._findings.note(f"Rows with no times for {name!r} stand for their whole file", untimed)
             cells = zip(table[name], stretches, strict=True)
             table = table.with_column(
-                name, [self._segment(clip, *it) if clip and it else clip for clip, it in cells]
+                name, [self._segment(self._shared(clip), *it) if clip and it else clip for clip, it in cells]
             )
         return self._with_candidates(table, audio[-1])
+
+    def _first_like(self, clip: Clip) -> Clip:
+        """Return one clip for a recording, though several manifests name it or Hub rows each store it."""
+        if isinstance(clip, FileClip):
+            key: object = clip.name, clip.path, clip.via_rate
+        else:
+            key = clip.digest() if clip.has_stored_digest else clip
+        return self._recordings.setdefault(key, clip)
 
     def _audio_columns(self, table: Table) -> list[str]:
         """Return the column of each row's clip, and that of its second clip if it has one."""
@@ -146,19 +156,19 @@ class _Cutter:
         stretches: dict[Clip, dict[Clip, None]] = {}
         for role in self._task.clip_list_roles:
             for clip in filter(None, table[documents]):
-                stretches.setdefault(clip.recording or clip, {})[clip] = None
+                stretches.setdefault(clip.recording or self._shared(clip), {})[clip] = None
             column = roles.required(self._task.columns, table, role)
             listed = [cell if isinstance(cell, list) else None for cell in table[column]]
             if any(listed):
                 cells = [
-                    cell and [it for file in cell for it in stretches.get(file, [file])] for cell in listed
+                    cell and [it for file in cell for it in stretches.get(self._shared(file), [file])] for cell in listed
                 ]
                 table = table.with_column(column, cells)
         return table
 
     def _is_whole(self, clip: Clip | None, stretch: Stretch | None) -> bool:
         """Whether a file is as long as its row says, as when it was already cut from a longer one."""
-        if not clip or not stretch or stretch == (0, None) or (length := self._length(clip)) is None:
+        if not clip or not stretch or stretch == (0, None) or (length := self._length(self._shared(clip))) is None:
             return True
         start, end = stretch
         if end is None or (start > 0 and end <= length):

@@ -15,6 +15,7 @@ import numpy as np
 
 from earmark.arrays import Vectors
 from earmark.audio.clips import Input
+from earmark.audio.segments import by_recording
 from earmark.encoders.adapters.own.specs import OwnCode
 from earmark.encoders.cache import spot_check
 from earmark.encoders.cache.folders import Caching
@@ -307,7 +308,7 @@ class _Table:
     def __init__(self, model: str, keys: list[bytes], inputs: Sequence[Input], usage: Usage) -> None:
         self.model = model
         self.usage = usage
-        self.missing = dict(zip(keys, inputs, strict=True))
+        self.missing = dict(sorted(zip(keys, inputs, strict=True), key=lambda job: by_recording(job[1].audio)))
         self.vectors: Vectors = np.empty((len(keys), 0), np.float32)
         self._rows: dict[bytes, list[int]] = {}
         for row, key in enumerate(keys):
