@@ -35,7 +35,7 @@ class AnomalySettings(FoldSettings):
 class Anomaly(FoldedTask, WithoutMteb):
     HEADING = "Anom"
     METRICS = tuple(LIMITS)
-    CUSTOMARY = "partial_auc"
+    CUSTOMARY = ("pAUC", "{partial_auc:.1%}")
 
     normal: Names = Field(("normal",), min_length=1)
     """The labels of normal clips. All others are anomalous."""

@@ -32,7 +32,7 @@ class VerificationSettings(Settings):
 class Verification(PairClassification, WithoutMteb):
     HEADING = "Ver"
     METRICS = ("one_minus_eer", "auc")
-    CUSTOMARY = "eer"
+    CUSTOMARY = ("EER", "{eer:.2%}")
 
     columns: TrialColumns = TrialColumns()
     protocol: VerificationSettings = VerificationSettings()

@@ -26,7 +26,7 @@ CORRELATIONS = {"spearman": correlations.spearman, "pearson": correlations.pears
 class Regression(FoldedTask, WithoutMteb):
     HEADING = "Reg"
     METRICS = tuple(CORRELATIONS)
-    CUSTOMARY = "mae"
+    CUSTOMARY = ("MAE", "{mae:.3g}")
 
     def labels(self, table: Table, findings: Findings) -> list[Any]:
         """Reads a number for each row."""
