@@ -27,6 +27,7 @@ import earmark
 from earmark.audio import waveforms
 from earmark.audio.clips import FileClip, Samples
 from earmark.audio.damage import decoded_seconds
+from earmark.audio.segments import seconds
 from earmark.data.tables import positions
 from earmark.specs.catalogue import read_task
 
@@ -94,12 +95,14 @@ def encoded(channels: Samples, rate: int, container: str, codec: str) -> bytes:
     with av.open(file := io.BytesIO(), "w", format=container, container_options=options) as output:
         stream = output.add_stream(codec, rate=rate, layout=layout)
         assert isinstance(stream, av.AudioStream)
+        stream.codec_context.bit_rate = 128_000
         for at in range(0, channels.shape[1], rate):
             second = (channels[:, at : at + rate] * 2**15).astype(np.int16)
             frame = av.AudioFrame.from_ndarray(second, format="s16p", layout=layout)
             frame.sample_rate, frame.pts = rate, at
             output.mux(stream.encode(frame))
-        output.mux(stream.encode(None))
+        if container != "mp3":  # LAME can fail to flush, and its last frames are not needed.
+            output.mux(stream.encode(None))
     return file.getvalue()
 
 
@@ -140,7 +143,8 @@ def lossy(hours: float, folder: Path) -> None:
     content = encoded(minute, MP3_RATE, "mp3", "libmp3lame")
     with (folder / "long.mp3").open("wb") as file:
         file.writelines([content] * round(60 * hours))
-    starts = RANDOM.permutation(np.linspace(0, 3600 * hours - 1, SEGMENTS).round(3))
+    length = seconds(FileClip(folder / "long.mp3", "long.mp3"))
+    starts = RANDOM.permutation(np.linspace(0, length - 1, SEGMENTS).round(3))
     rows = (("long.mp3", at % 10, "test" if at % 7 else "train", it, 1) for at, it in enumerate(starts))
     manifest = write_manifest(folder / "long.csv", "audio label split offset duration", rows)
     once = measure(decode, folder / "long.mp3")
