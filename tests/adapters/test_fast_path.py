@@ -1,9 +1,12 @@
 """A fast path runs only while it gives the stock model's vectors."""
 
+import json
+
 import numpy as np
 import pytest
 
 from earmark.encoders.cache.folders import Caching
+from earmark.encoders.cache.store import ABOUT
 from earmark.encoders.encoder import Encoder
 from tests.adapters.helpers import AUDIO_MODELS, assert_same, build, describe, embed, sound
 from tests.extras.oracle import ours
@@ -38,6 +41,15 @@ def test_the_check_runs_once_for_each_cache_key(checkpoint, tmp_path, stock_call
     for verdict in tmp_path.glob("cache/vectors/*/fast-path-*"):
         verdict.write_bytes(b"")
     assert probes(5) == 1
+
+
+def test_a_verdict_is_listed_under_its_model_before_any_vector_is_stored(checkpoint, tmp_path):
+    encoder = Encoder(
+        describe(tmp_path, checkpoint=checkpoint("wav2vec2")), Caching(tmp_path / "cache", "run")
+    )
+    assert encoder.pipeline.is_fast
+    [verdict] = tmp_path.glob("cache/vectors/*/fast-path-*")
+    assert json.loads(verdict.with_name(ABOUT).read_bytes()) == {"model": "model"}
 
 
 @pytest.mark.parametrize("name", ["wav2vec2", "whisper", "ast", "clap"])

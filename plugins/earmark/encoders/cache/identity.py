@@ -2,17 +2,24 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
 
+from earmark.encoders.adapters.own.specs import OwnCode
+from earmark.encoders.cache.folders import Caching
 from earmark.errors import WriteError
 from earmark.files import digest_json, write_atomically
 from earmark.specs.model import EncoderSpec
+from earmark.weights.revisions import Weights
+
+if TYPE_CHECKING:
+    from earmark.encoders.contract import Adapter
 
 _PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = ("av", "numpy", "torch", "torchaudio")
@@ -21,6 +28,38 @@ _DESCRIPTIVE = {"name", "file", "description", "licence", "parameters", "mteb_na
 _DESCRIPTIVE |= {"precision", "cache"}
 # Keys of the built-in adapters that say where files are. The files' content is digested instead.
 _LOCATIONS = {"checkpoint", "revision", "watch", "weights"}
+
+
+def runs_own_code(spec: EncoderSpec) -> bool:
+    """Whether the vectors come from a user's or a third party's code, which can read anything."""
+    is_local = any(isinstance(location, Path) for location, _ in spec.checkpoints)
+    return _needs_fingerprint(spec) or (is_local and getattr(spec, "trust_remote_code", False))
+
+
+def _needs_fingerprint(spec: EncoderSpec) -> bool:
+    return isinstance(spec, OwnCode) or spec.is_third_party
+
+
+def model_folder(
+    caching: Caching,
+    spec: EncoderSpec,
+    precision: str,
+    device: str,
+    weights: Weights,
+    load: Callable[[], "Adapter"],
+) -> Path:
+    """Return the folder of a model's vectors. `load` is called only for code from outside earmark."""
+    content = list(weights.digests)
+    if not spec.cache or (caching.exact_only and runs_own_code(spec)):
+        return caching.temporary / identity(spec, precision, device, [*content, repr(spec)])
+    content.append(earmark_source(caching.folder / "source"))
+    if runs_own_code(spec):  # Two such models can differ in nothing that a digest sees.
+        content.append(spec.name)
+    if _needs_fingerprint(spec):
+        from earmark.encoders.adapters.own.fingerprint import fingerprint
+
+        content.append(fingerprint(spec, load()))
+    return caching.lasting / identity(spec, precision, device, content)
 
 
 def identity(spec: EncoderSpec, precision: str, device: str, content: Sequence[str]) -> str:
