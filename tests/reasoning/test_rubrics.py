@@ -55,6 +55,11 @@ def rows_of(file):
     return [json.loads(line) for line in file.read_text().splitlines()]
 
 
+def test_a_long_judging_shows_its_progress_in_a_log(judged, monkeypatch):
+    monkeypatch.setattr("earmark.run.progress.LINE_EVERY_SECONDS", 0)
+    assert "earmark: judging: 50/50" in judged(RIGHT).err
+
+
 def test_the_highest_and_lowest_of_five_ratings_are_dropped(judged, server, output):
     server.script = lambda request: rating([1, 5, 0, 2, 1][request.number])
     outcome = judged([RIGHT[0] | {"run": 7}, *WRONG[1:]])

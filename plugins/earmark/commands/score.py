@@ -1,22 +1,30 @@
 """`earmark score`: accuracy, and ratings if asked for, for a file of predictions."""
 
 import argparse
+import json
+import sys
 from pathlib import Path
+from typing import Any
 
-from earmark.commands.output import print_json
+from pydantic import ValidationError
+
+from earmark.commands.output import print_json, print_notice
 from earmark.commands.scoring.rows import save, scored_rows
 from earmark.commands.scoring.summary import lines, summarise
 from earmark.errors import EarmarkError
 from earmark.files import default_cache
-from earmark.task_types.reasoning.marks import Marks, mark
+from earmark.run.progress import Progress
+from earmark.task_types.context import Context
 from earmark.task_types.reasoning.mmar import official_key
 from earmark.task_types.reasoning.predictions import read_predictions, think_tag_warnings
 from earmark.task_types.reasoning.questions import AnswerKey
-from earmark.task_types.reasoning.rows import RowFile, read_rows, refuse
+from earmark.task_types.reasoning.rows import RowFile, raise_faults, read_rows
+from earmark.task_types.reasoning.scoring import score_answers
+from earmark.task_types.reasoning.specs import DEFAULT_JUDGE, Judge
 
 # Each flag's key under a task's `judge:`.
 JUDGE_FLAGS = {
-    ("--judge-model",): ("model", "default: gpt-6.2-sol"),
+    ("--judge-model",): ("model", f"default: {DEFAULT_JUDGE}"),
     ("--judge-url",): ("url", "default: OPENAI_BASE_URL or else OpenAI's, with the key in OPENAI_API_KEY"),
     ("--judge-key-env",): ("api_key_env", "the environment variable with the key for --judge-url"),
     ("--judge-request",): ("request", "more fields for each request, as JSON; '{}' sends no temperature"),
@@ -27,6 +35,7 @@ JUDGE_FLAGS = {
     ("--qps",): ("qps", "requests a second (default: 8)"),
     ("--max-workers", "-j"): ("concurrency", "requests at once (default: 80)"),
 }
+FLAG_OF = {key: flags[0] for flags, (key, _) in JUDGE_FLAGS.items()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--input", "-i", type=Path, help="the same, as MMAR's scripts take it")
     parser.add_argument("--meta", type=Path, help="the questions and their answers (default: MMAR's)")
     parser.add_argument(
-        "--official-rule", action="store_true", help="mark other questions by MMAR's rule as it is"
+        "--official-rule", action="store_true", help="score other questions by MMAR's official rule"
     )
     parser.add_argument("--rubrics", action="store_true", help="have a judge rate the reasoning")
     parser.add_argument("--output", "-o", type=Path, help="scored rows (--rubrics: INPUT.evaluated.jsonl)")
@@ -49,15 +58,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     file, cache = args.predictions or args.input, args.cache or default_cache()
-    flags = {key: names[0] for names, (key, _) in JUDGE_FLAGS.items()}
-    settings = {key: value for key in flags if (value := getattr(args, key)) is not None}
-    rater = None
+    settings = {key: value for key in FLAG_OF if (value := getattr(args, key)) is not None}
+    progress, rater = Progress(sys.stderr, draws=sys.stderr.isatty()), None
     if args.rubrics:
-        from earmark.commands.scoring.judge import make_rater  # Imports the HTTP client, which is slow.
+        from earmark.task_types.reasoning.judge import Rater  # Imports the HTTP client, which is slow.
 
-        rater = make_rater(settings, flags, cache, args.allow_remote)
+        context = Context(
+            cache,
+            allow_remote=args.allow_remote,
+            allow_flag="--allow-remote",
+            request_setting="--judge-request '{}'",
+            announce=print_notice,
+            progress=progress.update,
+        )
+        rater = Rater(_judge(settings), context)
     elif settings:
-        raise EarmarkError(f"{flags[next(iter(settings))]} is for the judge. Add --rubrics.")
+        raise EarmarkError(f"{FLAG_OF[next(iter(settings))]} is for the judge. Add --rubrics.")
     output = args.output or (Path(f"{file}.evaluated.jsonl") if rater else None)
 
     submitted = read_rows(file)
@@ -66,21 +82,36 @@ def run(args: argparse.Namespace) -> int:
     if output and output.exists() and (output.is_dir() or any(map(output.samefile, inputs))):
         raise EarmarkError(f"--output {output} is an input or a folder. Name another file.")
     predictions = read_predictions(submitted, key, file)
-    marks = Marks([mark(*pair, key.official_rule) for pair in zip(key.items, predictions, strict=True)])
+    scored = score_answers(key.items, predictions, key.official_rule)
     if rater:
-        marks = rater.rate(marks)
+        with progress:
+            scored, _ = rater.rate(scored)
 
-    summary = summarise(marks, key.notes + think_tag_warnings(predictions) + marks.notes())
+    summary = summarise(scored, key.notes + think_tag_warnings(predictions) + scored.notes())
     if rater:
         summary["judge"] = rater.describe() | {"prompt_digest": rater.setup()["judge_prompt"]}
     if output:
-        save(output, scored_rows(marks, submitted.rows, key, rater.fresh if rater else set()), cache)
+        save(output, scored_rows(scored, submitted.rows, key), cache)
         summary["output"] = str(output)
     if args.json:
         print_json(summary)
     else:
         print(*lines(summary), sep="\n")
     return 0
+
+
+def _judge(settings: dict[str, Any]) -> Judge:
+    """Validate the judge's options, which have the keys of a task's `judge:`."""
+    try:
+        if "request" in settings:
+            settings = settings | {"request": json.loads(settings["request"])}
+        return Judge.model_validate(settings)
+    except json.JSONDecodeError as error:
+        raise EarmarkError(f"--judge-request takes a JSON object, such as '{{}}': {error}.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        raise EarmarkError(f"{FLAG_OF[str(fault['loc'][0])]}: {message}.") from None
 
 
 def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) -> AnswerKey:
@@ -90,5 +121,5 @@ def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) 
     try:
         return official_key(submitted.rows, file, cache, judged=args.rubrics)
     except EarmarkError:
-        refuse(file, submitted.faults)  # Rows that cannot be read are why the file holds no whole key.
+        raise_faults(file, submitted.faults)  # Rows that cannot be read are why the file holds no whole key.
         raise

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from earmark.commands.output import print_notice
 from earmark.files import digest_file, write_atomically
-from earmark.task_types.reasoning.marks import Marks
 from earmark.task_types.reasoning.questions import AnswerKey
 from earmark.task_types.reasoning.rows import Row, to_jsonl
+from earmark.task_types.reasoning.scoring import ScoredAnswers
 
 
-def scored_rows(marks: Marks, rows: Mapping[str, Row], key: AnswerKey, fresh: set[str]) -> Iterator[Row]:
+def scored_rows(scored: ScoredAnswers, rows: Mapping[str, Row], key: AnswerKey) -> Iterator[Row]:
     """Build rows as MMAR's rubric script does, also for the questions that have no prediction."""
-    by_id = {item.question.id: item for item in marks.items}
+    by_id = {item.question.id: item for item in scored.items}
     for name in {**rows, **key.rows}:
         item = by_id[name]
-        new = name in fresh or not item.judge_replies
+        new = item.rated_now or not item.judge_replies
         row = rows.get(name, {}) | key.rows[name] | item.prediction.as_row()
-        yield row | {"new": new} | item.verdict(marks.metric)
+        yield row | {"new": new} | item.as_row(scored.metric)
 
 
 def save(output: Path, rows: Iterable[Row], cache: Path) -> None:

@@ -1,25 +1,25 @@
-"""Sums up the marks of a file of predictions, as JSON and for the terminal."""
+"""Sums up the scores of a file of predictions, as JSON and for the terminal."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from earmark.errors import printable
 from earmark.report.text import paragraph, span, terminal_table, terminal_width
-from earmark.task_types.reasoning.marks import Marks
+from earmark.task_types.reasoning.scoring import ScoredAnswers
 
 
-def summarise(marks: Marks, notes: list[str]) -> dict[str, Any]:
-    estimates = marks.estimates()
+def summarise(scored: ScoredAnswers, notes: list[str]) -> dict[str, Any]:
+    estimates = scored.estimates()
     breakdowns: dict[str, dict[str, Any]] = {}
     for metric in estimates:
-        for field, groups in marks.breakdowns(metric).items():
+        for field, groups in scored.breakdowns(metric).items():
             for value, each in groups.items():
                 group = breakdowns.setdefault(field, {}).setdefault(value, {"total": each.count})
                 group |= {metric: each.score, f"{metric}_interval": each.interval}
     return {
         **{metric: each.score for metric, each in estimates.items()},
         **{f"{metric}_interval": each.interval for metric, each in estimates.items()},
-        **marks.counts(),
+        **scored.counts(),
         "breakdowns": breakdowns,
         "notes": notes,
     }

@@ -17,7 +17,7 @@ from earmark.task_types.reasoning.matching import LETTERS, split_reasoning
 from earmark.task_types.reasoning.predictions import Prediction
 from earmark.task_types.reasoning.questions import Question
 from earmark.task_types.reasoning.replies import Message, Reply, fill
-from earmark.task_types.reasoning.specs import Endpoint, Generator, LocalModel, Prompted
+from earmark.task_types.reasoning.specs import Endpoint, Generator, LocalModel, PromptedModel
 
 NO_CAPTION = "(none)"
 
@@ -31,13 +31,10 @@ class Answers:
     counts: dict[str, int] = field(default_factory=dict)
     stages: Sequence[Replies] = ()
     """The replies of each stage: the captions, if there are any, and then the answers."""
-    heard: Sequence[Clip] = ()
-    """The clips for which no reply came from the cache. They count towards the real-time factor."""
+    audio_seconds: float = 0.0
+    """The duration of the clips for which no reply came from the cache, for the real-time factor."""
     captions: Sequence[str] = ()
-    """What the captioner said of each clip, if there is one."""
-
-    def audio_seconds(self) -> float:
-        return sum(map(duration, self.heard))
+    """The caption of each clip, if the model has a captioner."""
 
 
 def shuffled(question: Question) -> Question:
@@ -51,7 +48,7 @@ def shuffled(question: Question) -> Question:
 def answer(
     questions: Sequence[Question],
     clips: Sequence[Clip] | None,
-    model: Prompted,
+    model: PromptedModel,
     context: Context,
     later: Sequence[Stage] = (),
 ) -> Answers:
@@ -76,22 +73,22 @@ def answer(
     by_row = dict(zip(asked, replies.items, strict=True))
     # A question whose caption was refused is refused too.
     predictions = [_prediction(by_row.get(row, caption)) for row, caption in enumerate(captions)]
-    heard = [
-        clips[row]
+    seconds = sum(
+        duration(clips[row])
         for row, new in zip(asked, replies.new, strict=True)
         if clips and new and all(stage.new[row] for stage in stages)
-    ]
+    )
     counts = {"replies_cut": sum(reply.cut for reply in replies.items)}
     if stages:
         counts["captions_cut"] = sum(caption.cut for caption in captions)
     if clips_cut := sum(reply.clip_cut for reply in (*captions, *replies.items)):
         counts["clips_cut"] = clips_cut
-    said = [caption.text for caption in captions] if stages else []
-    return Answers(predictions, provenance, counts, [*stages, replies], heard, said)
+    texts = [caption.text for caption in captions] if stages else []
+    return Answers(predictions, provenance, counts, [*stages, replies], seconds, texts)
 
 
-def _stage(name: str, spec: object, model: Prompted, requests: int, context: Context) -> Stage:
-    """Set up a model or its captioner. An endpoint's weights can change unseen, so a gate asks it afresh."""
+def _stage(name: str, spec: object, model: PromptedModel, requests: int, context: Context) -> Stage:
+    """Set up a model or its captioner. A gate ignores an endpoint's cache: its weights can change."""
     if isinstance(spec, Generator):
         generator = LocalGenerator(spec, model.locate(spec.checkpoint, spec.revision), context)
         afresh = isinstance(spec, LocalModel) and not spec.cache

@@ -64,7 +64,7 @@ def ask(stage: Stage, messages: Sequence[Message], context: Context, later: Sequ
         new: dict[str, Reply] = {}
         seconds = 0.0
 
-        def keep(position: int, reply: Reply) -> None:
+        def on_reply(position: int, reply: Reply) -> None:
             cache.add(missing[position], reply)
             new[missing[position]] = reply
             context.progress(stage.name, len(new), len(missing))
@@ -74,7 +74,7 @@ def ask(stage: Stage, messages: Sequence[Message], context: Context, later: Sequ
             # A free model that is only asked again may reply as before, so that no later stage is needed.
             if model.may_charge or any(digest not in stored for digest in missing):
                 _check_stages(later)
-            seconds = model.reply([distinct[digest] for digest in missing], keep)
+            seconds = model.reply([distinct[digest] for digest in missing], on_reply)
     replies = [new.get(digest) or usable[digest].reply for digest in digests]
     if replies and all(reply.refusal for reply in replies):
         raise EarmarkError(

@@ -22,8 +22,8 @@ MAX_UNPACKED_BYTES = 50 << 30
 MAX_MEMBERS = 1_000_000
 
 
-def download(url: str, sha256: str, cache: Path, otherwise: str) -> Path:
-    """Return the cached copy of `url`, downloading it if need be. `otherwise` is advice for any error."""
+def download(url: str, sha256: str, cache: Path, advice: str) -> Path:
+    """Return the cached copy of `url`, downloading it if need be. `advice` ends any error message."""
     file = cache / "reasoning" / "questions" / sha256 / PurePosixPath(url).name
     if file.exists() and hashlib.sha256(file.read_bytes()).hexdigest() == sha256:
         return file
@@ -38,9 +38,9 @@ def download(url: str, sha256: str, cache: Path, otherwise: str) -> Path:
                     raise EarmarkError(f"{url} is over the limit of {MAX_BYTES >> 20} MB.")
     except httpx2.HTTPError as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
-        raise UnreachableError(f"Cannot download {url} ({cause}). {otherwise}") from None
+        raise UnreachableError(f"Cannot download {url} ({cause}). {advice}") from None
     if hashlib.sha256(content).hexdigest() != sha256:
-        raise EarmarkError(f"{url} does not have the pinned sha256, so it was not used. {otherwise}")
+        raise EarmarkError(f"{url} does not have the pinned sha256, so it was not used. {advice}")
     write_atomically(file, bytes(content))
     return file
 

@@ -93,20 +93,20 @@ class ChatEndpoint:
         if not self._reached:
             self._send([PROBE], lambda position, reply: None, purpose=", to check that it answers")
 
-    def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
+    def reply(self, messages: Sequence[Message], on_reply: Callable[[int, Reply], None]) -> float:
         if clips := [message.clip for message in messages if message.clip]:
             from earmark.task_types.reasoning.clips import check_clips  # A judge needs no decoder.
 
             check_clips(clips, for_endpoint=True)
         started = time.perf_counter()
-        self._send(messages, keep)
+        self._send(messages, on_reply)
         return time.perf_counter() - started
 
     def _requests(self, requests: int) -> str:
         return f"{requests:,} request{'s' * (requests != 1)} to {self.name}"
 
     def _send(
-        self, messages: Sequence[Message], keep: Callable[[int, Reply], None], purpose: str = ""
+        self, messages: Sequence[Message], on_reply: Callable[[int, Reply], None], purpose: str = ""
     ) -> None:
         if not self._local:
             self.context.announce(f"Sending {self._requests(len(messages))}{purpose}.")
@@ -124,7 +124,7 @@ class ChatEndpoint:
             try:
                 if reply := self.key.guard(partial(self._reply_with_retries, client, messages[position])):
                     with keeping:
-                        keep(position, reply)
+                        on_reply(position, reply)
             except BaseException:
                 self._limiter.stopped.set()
                 raise

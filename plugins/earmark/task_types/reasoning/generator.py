@@ -19,6 +19,8 @@ from earmark.weights.revisions import Weights
 
 
 class LocalGenerator:
+    """A `ChatModel` that loads its checkpoint in each call of `reply`, and writes one reply at a time."""
+
     may_charge = False
 
     def __init__(self, spec: Generator, checkpoint: Checkpoint, context: Context) -> None:
@@ -49,12 +51,12 @@ class LocalGenerator:
         """Load the config and the processor. The weights may not fit in memory beside another model's."""
         self._class_and_processor()
 
-    def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
+    def reply(self, messages: Sequence[Message], on_reply: Callable[[int, Reply], None]) -> float:
         import torch
         from transformers.utils import logging
 
         check_clips([message.clip for message in messages if message.clip])
-        model, processor = self._load(listens=any(message.clip for message in messages))
+        model, processor = self._load(needs_audio=any(message.clip for message in messages))
         write = self._transcribe if model.config.model_type == "whisper" else self._chat
         verbosity, started = logging.get_verbosity(), time.perf_counter()
         logging.set_verbosity_error()  # `generate` repeats its advice on settings for every clip.
@@ -63,12 +65,12 @@ class LocalGenerator:
                 for position, message in enumerate(messages):
                     reply = write(model, processor, message)
                     self._weights.check_files()
-                    keep(position, reply)
+                    on_reply(position, reply)
         finally:
             logging.set_verbosity(verbosity)
         return time.perf_counter() - started
 
-    def _load(self, listens: bool) -> tuple[Any, Any]:
+    def _load(self, needs_audio: bool) -> tuple[Any, Any]:
         import torch
         from transformers import GenerationConfig
 
@@ -76,7 +78,7 @@ class LocalGenerator:
         from earmark.weights.runtime import Runtime
 
         cls, processor = self._class_and_processor()
-        if listens and not hasattr(processor, "feature_extractor"):
+        if needs_audio and not hasattr(processor, "feature_extractor"):
             raise EarmarkError(f"{self.spec.checkpoint} takes no audio. Give it a `captioner`.")
         runtime = Runtime(torch.device(self.context.device), getattr(torch, self.context.precision))
         model = load_model(cls, self._pinned, runtime)
@@ -128,7 +130,7 @@ class LocalGenerator:
         inputs = processor.apply_chat_template(
             turns, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
         )
-        clip_cut = bool(message.clip) and _cuts(processor.feature_extractor, inputs, len(samples))
+        clip_cut = bool(message.clip) and _is_clip_cut(processor.feature_extractor, inputs, len(samples))
         inputs = {
             name: value.to(model.device, model.dtype if value.is_floating_point() else None)
             for name, value in inputs.items()
@@ -144,7 +146,7 @@ class LocalGenerator:
         return model.generate(**inputs, **options, do_sample=False, num_beams=1, max_new_tokens=limit)[0]
 
 
-def _cuts(extractor: Any, inputs: Any, samples: int) -> bool:
+def _is_clip_cut(extractor: Any, inputs: Any, samples: int) -> bool:
     """Whether the features cover less than the clip. Whisper's extractor drops what is beyond its window."""
     from transformers import WhisperFeatureExtractor
 

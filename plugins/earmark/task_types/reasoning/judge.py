@@ -14,16 +14,16 @@ from pydantic import JsonValue
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.task_types.context import Context
-from earmark.task_types.reasoning.asking import Stage, ask
+from earmark.task_types.reasoning.asking import Replies, Stage, ask
 from earmark.task_types.reasoning.endpoint import ChatEndpoint
-from earmark.task_types.reasoning.marks import Mark, Marks
 from earmark.task_types.reasoning.matching import split_reasoning
 from earmark.task_types.reasoning.questions import Criterion
 from earmark.task_types.reasoning.replies import Message, Reply, fill
 from earmark.task_types.reasoning.rows import read_text
+from earmark.task_types.reasoning.scoring import ScoredAnswer, ScoredAnswers
 from earmark.task_types.reasoning.specs import Judge, check_template
 
-RATERS = 5
+RATINGS = 5
 
 # The prompts are part of the cache key and of the protocol: a changed word discards every paid rating.
 SYSTEM = """\
@@ -48,20 +48,16 @@ Reply with nothing but a JSON list that has one object for each criterion, in th
 
 
 class Rater:
-    """Asks one judge model for five ratings of each answer."""
+    """Asks the judge model for `RATINGS` ratings of each answer."""
 
     def __init__(self, spec: Judge, context: Context) -> None:
         self.spec = spec
         self.context = context
         self.endpoint = ChatEndpoint(spec, context)
         self.prompt = _read_prompt(spec)
-        self.fresh: set[str] = set()
-        """The ids for which a request was made in this run."""
-        self.computed = self.reused = 0
-        """How many ratings were asked for, and how many came from earlier runs."""
 
     def stage(self, questions: int) -> Stage:
-        return Stage("judging", self.endpoint, self.spec.model, questions * RATERS)
+        return Stage("judging", self.endpoint, self.spec.model, questions * RATINGS)
 
     def setup(self) -> dict[str, JsonValue]:
         """Return what must be equal for two sets of ratings to be comparable."""
@@ -77,26 +73,22 @@ class Rater:
             "prompt_source": self.spec.prompt_file.name if self.spec.prompt_file else "earmark",
             "system": SYSTEM,
             "prompt": self.prompt,
-            "raters": RATERS,
+            "raters": RATINGS,
         }
 
-    def rate(self, marks: Marks) -> Marks:
+    def rate(self, scored: ScoredAnswers) -> tuple[ScoredAnswers, Replies]:
         """Rate each right answer that has reasoning. The others keep their 0 and cost nothing."""
-        due = [item for item in marks.items if item.correct and item.prediction.reasoning is not None]
-        messages = [
-            replace(once, repeat=rater) for once in map(self._message, due) for rater in range(RATERS)
-        ]
-        replies = ask(self.stage(len(due)), messages, self.context)
-        self.computed, self.reused = replies.computed, replies.reused
+        to_rate = [item for item in scored.items if item.correct and item.prediction.reasoning is not None]
+        messages = [replace(once, repeat=n) for once in map(self._message, to_rate) for n in range(RATINGS)]
+        replies = ask(self.stage(len(to_rate)), messages, self.context)
         rated = {}
-        for position, item in enumerate(due):
-            own = slice(position * RATERS, (position + 1) * RATERS)
-            rated[item.question.id] = _rated(item, replies.items[own])
-            if any(replies.new[own]):
-                self.fresh.add(item.question.id)
-        return Marks([rated.get(item.question.id, item) for item in marks.items], judged=True)
+        for position, item in enumerate(to_rate):
+            own = slice(position * RATINGS, (position + 1) * RATINGS)
+            rated[item.question.id] = _rated(item, replies.items[own], any(replies.new[own]))
+        items = [rated.get(item.question.id, item) for item in scored.items]
+        return ScoredAnswers(items, judged=True), replies
 
-    def _message(self, item: Mark) -> Message:
+    def _message(self, item: ScoredAnswer) -> Message:
         question, quote = item.question, partial(json.dumps, ensure_ascii=False)
         criteria = (
             quote({"name": name, "rule": rule, "allowed_scores": points})
@@ -114,13 +106,13 @@ class Rater:
         return Message(text, SYSTEM, check=partial(read_rating, question.rubric))
 
 
-def _rated(item: Mark, replies: Sequence[Reply]) -> Mark:
+def _rated(item: ScoredAnswer, replies: Sequence[Reply], now: bool) -> ScoredAnswer:
     """Average the ratings without the highest and the lowest. A refused request gives no rating."""
     texts = tuple(reply.text for reply in replies if not reply.refusal)
     if not texts:
-        return replace(item, judge_refusal=replies[0].refusal)
+        return replace(item, judge_refusal=replies[0].refusal, rated_now=now)
     ratings = sorted(read_rating(item.question.rubric, text) for text in texts)
-    return replace(item, rating=fmean(ratings[1:-1] or ratings), judge_replies=texts)
+    return replace(item, rating=fmean(ratings[1:-1] or ratings), judge_replies=texts, rated_now=now)
 
 
 def read_rating(rubric: Sequence[Criterion], reply: str) -> float:

@@ -11,15 +11,20 @@ from earmark.results.predictions import Columns, joined
 from earmark.task_types.contract import Listing, TaskData
 from earmark.task_types.reasoning.downloads import Archive, ArchiveClip, download
 from earmark.task_types.reasoning.questions import AnswerKey
-from earmark.task_types.reasoning.rows import Fault, read_rows, refuse
+from earmark.task_types.reasoning.rows import Fault, raise_faults, read_rows
 from earmark.task_types.reasoning.specs import ReasoningSpec
 
 
 class Questions(AnswerKey, TaskData):
-    """A task's key, and the way to its audio. The audio is touched only when a model needs it."""
+    """A task's validated questions and their clips. No audio is decoded until a model needs it."""
 
-    def __init__(self, task: ReasoningSpec, file: Path, cache: Path) -> None:
+    def __init__(self, task: ReasoningSpec, cache: Path) -> None:
         data = task.data
+        if data.path:
+            file = data.path / "MMAR-meta.jsonl" if data.path.is_dir() else data.path
+        else:
+            advice = f"To use a copy on disk, save tasks/{task.name}.yaml with `data: {{path: FOLDER}}`."
+            file = download(str(data.url), str(data.sha256), cache, advice)
         source, judged = data.url or str(file), task.judge is not None
         super().__init__(read_rows(file), source, judged=judged, official_rule=task.official_rule)
         self._locator = Locator(data.audio_folder or file.parent)
@@ -40,15 +45,15 @@ class Questions(AnswerKey, TaskData):
         return clips
 
     def clips(self) -> list[Clip]:
-        silent = (item for item in self.items if not item.audio)
-        refuse(self.source, (Fault(repr(item.id), "there is no `audio_path`.") for item in silent))
+        faults = (Fault(repr(it.id), "there is no `audio_path`.") for it in self.items if not it.audio)
+        raise_faults(self.source, faults)
         clips = self._clips
         self._locator.refuse_missing()
         return clips
 
     @cached_property
     def clip_digests(self) -> dict[str, str]:
-        """Digests each question's audio, if it is there. Scoring a file of predictions needs none."""
+        """A digest of each question's audio, if it is there. Scoring a file of predictions needs none."""
         names = (item.id for item in self.items if item.audio)
         return {
             name: clip.digest()
@@ -62,23 +67,12 @@ class Questions(AnswerKey, TaskData):
     def files(self) -> Iterator[Path]:
         return (clip.path for clip in self._clips if isinstance(clip, FileClip))
 
-    def table(self, own: Columns) -> Columns:
-        """Sets some columns between each question's id and the fields of its row."""
+    def table(self, columns: Columns) -> Columns:
+        """Return a table of the questions: their ids, then `columns`, then the fields of their file."""
         rows = [self.rows[name] for name in self.names]
         fields = dict.fromkeys(field for row in rows for field in row if field != "id")
-        return joined({"name": self.names, **own}, {it: [row.get(it) for row in rows] for it in fields})
+        return joined({"name": self.names, **columns}, {it: [row.get(it) for row in rows] for it in fields})
 
     def listing(self) -> Listing:
         inputs = list(map(Input, self.names, self.clips()))
         return Listing(inputs, [Prompt()] * len(inputs), self.table({}))
-
-
-def load(task: ReasoningSpec, cache: Path) -> Questions:
-    """Reads and validates the key. Loads no model and no audio."""
-    data = task.data
-    if data.path:
-        file = data.path / "MMAR-meta.jsonl" if data.path.is_dir() else data.path
-    else:
-        otherwise = f"To use a copy on disk, save tasks/{task.name}.yaml with `data: {{path: FOLDER}}`."
-        file = download(str(data.url), str(data.sha256), cache, otherwise)
-    return Questions(task, file, cache)

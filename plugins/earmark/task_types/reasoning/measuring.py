@@ -1,4 +1,4 @@
-"""Puts a task's questions to one model, and marks its answers."""
+"""Puts a task's questions to one model, and scores its answers."""
 
 from collections.abc import Sequence
 
@@ -8,29 +8,22 @@ from earmark.audio import conditions
 from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.results.predictions import Columns
-from earmark.results.record import (
-    Cell,
-    Setup,
-    Units,
-    pack_digests,
-    pack_outcomes,
-    variant_label,
-)
+from earmark.results.record import Cell, Setup, Units, pack_digests, pack_outcomes, variant_label
 from earmark.specs.model import ModelSpec
 from earmark.task_types.context import Context
 from earmark.task_types.contract import Measurement, Work
 from earmark.task_types.reasoning.answering import Answers, answer, shuffled
-from earmark.task_types.reasoning.asking import Stage
+from earmark.task_types.reasoning.asking import Replies, Stage
 from earmark.task_types.reasoning.judge import Rater
 from earmark.task_types.reasoning.loading import Questions
-from earmark.task_types.reasoning.marks import Marks, mark
 from earmark.task_types.reasoning.predictions import read_predictions, think_tag_warnings
 from earmark.task_types.reasoning.questions import Question
 from earmark.task_types.reasoning.rows import read_rows, to_jsonl
+from earmark.task_types.reasoning.scoring import ScoredAnswers, score_answers
 from earmark.task_types.reasoning.specs import (
     Control,
     PredictionsModel,
-    Prompted,
+    PromptedModel,
     ReasoningSpec,
     local_parts,
 )
@@ -42,62 +35,61 @@ def measure(task: ReasoningSpec, questions: Questions, model: ModelSpec, context
     if _is_control(context, "shuffled"):
         items = [shuffled(item) for item in items]
     answers = _answers(items, questions, model, context, [rater.stage(len(items))] if rater else [])
-    pairs = zip(items, answers.predictions, strict=True)
-    marks = Marks([mark(*pair, questions.official_rule) for pair in pairs])
+    scored, ratings = score_answers(items, answers.predictions, questions.official_rule), None
     if rater:
-        marks = rater.rate(marks)
+        scored, ratings = rater.rate(scored)
     label = variant_label(task.name, context.condition.name if context.condition else None, ())
-    for note in (*marks.notes(), *_cuts(answers)):
+    for note in (*scored.notes(), *_notes_on_cuts(answers)):
         context.announce(f"{label}[{model.name}]: {note}")
 
     return Measurement(
-        metric=marks.metric,
-        cells=[_cell(questions, marks)],
+        metric=scored.metric,
+        cells=[_cell(questions, scored)],
         units=[Units(questions.names, questions.groups)],
-        predictions=questions.table(_predictions(marks, answers)),
+        predictions=questions.table(_predictions(scored, answers)),
         setup=Setup(
             data=questions.digests | {"audio": digest_json([*questions.clip_digests.values()])},
             protocol=_protocol(questions, model, context) | (rater.setup() if rater else {}),
             precision=context.precision if any(local_parts(model)) else "float32",
         ),
-        work=_work(answers, rater),
-        counts={**marks.counts(), **answers.counts},
+        work=_work(answers, ratings),
+        counts={**scored.counts(), **answers.counts},
         provenance={
             "category": getattr(model, "category", None),
             "dataset_revision": task.data.revision,
             **answers.provenance,
             "judge": rater.describe() if rater else None,
         },
-        breakdowns=marks.breakdowns(marks.metric),
+        breakdowns=scored.breakdowns(scored.metric),
         replies=to_jsonl(
             {"id": item.question.id, **item.prediction.as_row(), "chosen": item.chosen}
-            | item.verdict(marks.metric)
-            for item in marks.items
+            | item.as_row(scored.metric)
+            for item in scored.items
         ),
     )
 
 
-def _cell(questions: Questions, marks: Marks) -> Cell:
-    estimates = marks.estimates()
+def _cell(questions: Questions, scored: ScoredAnswers) -> Cell:
+    estimates = scored.estimates()
     contents = ([questions.clip_digests.get(it.id), it.text, it.choices] for it in questions.items)
     return Cell(
-        score=estimates[marks.metric].score,
-        interval=estimates[marks.metric].interval,
+        score=estimates[scored.metric].score,
+        interval=estimates[scored.metric].interval,
         metrics={name: each.score for name, each in estimates.items()},
-        outcomes=pack_outcomes(questions.groups, (item.value(marks.metric) for item in marks.items)),
+        outcomes=pack_outcomes(questions.groups, (item.score(scored.metric) for item in scored.items)),
         digests=pack_digests(questions.groups, contents),
     )
 
 
-def _predictions(marks: Marks, answers: Answers) -> Columns:
+def _predictions(scored: ScoredAnswers, answers: Answers) -> Columns:
     return {
-        "label": [item.question.answer for item in marks.items],
-        "predicted": [item.chosen for item in marks.items],
-        "score": [item.value(marks.metric) for item in marks.items],
-        "reply": [item.prediction.answer for item in marks.items],
-        "reasoning": [item.prediction.reasoning or None for item in marks.items],
-        "caption": answers.captions or [None] * len(marks.items),
-        "refusal": [item.prediction.refusal or item.judge_refusal for item in marks.items],
+        "label": [item.question.answer for item in scored.items],
+        "predicted": [item.chosen for item in scored.items],
+        "score": [item.score(scored.metric) for item in scored.items],
+        "reply": [item.prediction.answer for item in scored.items],
+        "reasoning": [item.prediction.reasoning or None for item in scored.items],
+        "caption": answers.captions or [None] * len(scored.items),
+        "refusal": [item.prediction.refusal or item.judge_refusal for item in scored.items],
     }
 
 
@@ -106,7 +98,7 @@ def _is_control(context: Context, name: str) -> bool:
 
 
 def _protocol(questions: Questions, model: ModelSpec, context: Context) -> dict[str, JsonValue]:
-    """How the questions were put and marked, in the cases where that sets a score apart from others."""
+    """Record how the questions were asked and scored, where that makes two scores incomparable."""
     protocol: dict[str, JsonValue] = {}
     if questions.ambiguous and not questions.official_rule:
         protocol["rule"] = "strict"
@@ -115,7 +107,7 @@ def _protocol(questions: Questions, model: ModelSpec, context: Context) -> dict[
     return protocol
 
 
-def _cuts(answers: Answers) -> list[str]:
+def _notes_on_cuts(answers: Answers) -> list[str]:
     advice = "Raise `max_new_tokens`, or the limit in `request`."
     notes = {
         "clips_cut": "clips were longer than the model can hear, and were cut.",
@@ -138,7 +130,7 @@ def _answers(
         for note in think_tag_warnings(predictions):
             context.announce(note)
         return Answers(predictions, {"predictions": model.predictions.name})
-    if not isinstance(model, Prompted):
+    if not isinstance(model, PromptedModel):
         raise EarmarkError(f"{model.name} cannot be asked questions under a condition or a control.")
     if _is_control(context, "no-audio"):
         return answer(items, None, model, context, later)
@@ -148,14 +140,15 @@ def _answers(
     return answer(items, clips, model, context, later)
 
 
-def _work(answers: Answers, rater: Rater | None) -> Work:
-    """Counts captions and answers as the model's inputs. A judge's ratings count only as replies."""
-    new = [fresh for stage in answers.stages for fresh in stage.new]
+def _work(answers: Answers, ratings: Replies | None) -> Work:
+    """Count the work. The model's inputs are its captions and answers. Ratings count only as replies."""
+    new = [is_new for stage in answers.stages for is_new in stage.new]
+    with_judge = [*answers.stages, ratings] if ratings else answers.stages
     return Work(
         inputs=len(new) or len(answers.predictions),
         encoded=sum(new),
         seconds=sum(stage.seconds for stage in answers.stages),
-        audio_seconds=answers.audio_seconds(),
-        computed=sum(stage.computed for stage in answers.stages) + (rater.computed if rater else 0),
-        reused=sum(stage.reused for stage in answers.stages) + (rater.reused if rater else 0),
+        audio_seconds=answers.audio_seconds,
+        computed=sum(stage.computed for stage in with_judge),
+        reused=sum(stage.reused for stage in with_judge),
     )

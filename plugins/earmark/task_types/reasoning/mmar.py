@@ -39,14 +39,15 @@ def official_key(submitted: Mapping[str, Row], file: Path, cache: Path, *, judge
         if len(submitted) == QUESTIONS
         else f"has {len(submitted):,} rows, and MMAR has {QUESTIONS:,} questions"
     )
-    otherwise = f"It is needed because {file} {flaw}.\nFor MMAR, pass --meta MMAR-meta.jsonl."
+    advice = f"It is needed because {file} {flaw}.\nFor MMAR, pass --meta MMAR-meta.jsonl."
     if all("answer" in row for row in submitted.values()):
-        otherwise += f"\nTo score these rows alone, trusting their own `answer`, pass --meta {file}."
-    meta = download(str(task.data.url), str(task.data.sha256), cache, otherwise)
+        advice += f"\nTo score these rows alone, trusting their own `answer`, pass --meta {file}."
+    meta = download(str(task.data.url), str(task.data.sha256), cache, advice)
     return AnswerKey(read_rows(meta), SOURCE, judged=judged)
 
 
 def _verified_copy(submitted: Mapping[str, Row], judged: bool) -> AnswerKey | None:
+    """Read the answer key from the submitted rows. Return None unless its digests are MMAR's."""
     with suppress(EarmarkError, LookupError, TypeError):
         corrected = {
             name: submitted[name] | {"answer": submitted[name]["choices"][position]}

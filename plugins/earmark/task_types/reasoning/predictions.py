@@ -6,7 +6,7 @@ from typing import NamedTuple
 from earmark.errors import some
 from earmark.task_types.reasoning.matching import has_think_tags, split_reasoning
 from earmark.task_types.reasoning.questions import AnswerKey
-from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, refuse
+from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, raise_faults
 
 # MMAR's name, the one that it had until February 2026, and MMAU's.
 ANSWER_FIELDS = ("answer_prediction", "model_prediction", "model_output")
@@ -40,7 +40,7 @@ def read_predictions(submitted: RowFile, key: AnswerKey, file: Path) -> list[Pre
             for each in (field, REASONING_FIELD)
             if isinstance(row.get(each), list | dict)
         ]
-    refuse(file, faults)
+    raise_faults(file, faults)
     return [_prediction(rows.get(name, {}), field, key.official_rule) for name in key.names]
 
 
@@ -58,6 +58,6 @@ def think_tag_warnings(predictions: list[Prediction]) -> list[str]:
     if not (mixed := sum(has_think_tags(prediction.answer or "") for prediction in predictions)):
         return []
     return [
-        f"{mixed} of the answers hold think tags. The official rule marks all of their text, like MMAR's "
+        f"{mixed} of the answers hold think tags. The official rule scores all of their text, like MMAR's "
         f"script, and accuracy_extracted only the answer. Move the reasoning to `{REASONING_FIELD}`."
     ]

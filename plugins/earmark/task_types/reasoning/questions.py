@@ -9,7 +9,7 @@ from typing import NamedTuple
 from earmark.errors import some
 from earmark.files import digest_json
 from earmark.task_types.reasoning.matching import LETTERS, ambiguous, words
-from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, refuse
+from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, raise_faults
 
 AUDIO_FIELDS = ("audio_path", "audio_id")
 BREAKDOWNS = ("modality", "task", "category", "sub-category", "difficulty")
@@ -33,7 +33,7 @@ class Question:
     """One of the choices."""
     audio: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
-    """Its value for each breakdown."""
+    """Its value for each of the `BREAKDOWNS` that it has."""
     reference: str = ""
     """The reasoning that comes with the right answer. Like the rubric, it is read only for a judge."""
     rubric: tuple[Criterion, ...] = ()
@@ -53,11 +53,11 @@ class AnswerKey:
                 self.items.append(_question(name, self.rows[name], judged))
             except ValueError as fault:
                 faults.append(Fault(repr(name), str(fault)))
-        refuse(source, faults)
-        marked = [(item.id, item.choices, item.answer, item.tags) for item in self.items]
-        self.is_mmar = digest_json(marked) == MMAR_DIGEST
+        raise_faults(source, faults)
+        for_scoring = [(item.id, item.choices, item.answer, item.tags) for item in self.items]
+        self.is_mmar = digest_json(for_scoring) == MMAR_DIGEST
         self.official_rule = official_rule or self.is_mmar
-        """Whether replies are marked by MMAR's rule as it is, and not by its strict form."""
+        """Whether replies are scored by MMAR's official rule, and not by its strict form."""
 
     @property
     def names(self) -> list[str]:

@@ -55,8 +55,8 @@ class ChatModel(Protocol):
     def probe(self) -> None:
         """Check, as cheaply as possible, that the model can reply at all."""
 
-    def reply(self, messages: Sequence[Message], keep: Callable[[int, Reply], None]) -> float:
-        """Call `keep` with each message's position and reply as soon as it is there, from any thread.
+    def reply(self, messages: Sequence[Message], on_reply: Callable[[int, Reply], None]) -> float:
+        """Call `on_reply` with each message's position and reply as soon as it is there, from any thread.
 
         Return the seconds that this took, without those for loading or downloading.
         """

@@ -23,7 +23,7 @@ class Fault(NamedTuple):
 
 
 class RowFile(NamedTuple):
-    """A file's rows by id, and the faults of those that could not be read, for `refuse`."""
+    """A file's rows by id, and the faults of those that could not be read, for `raise_faults`."""
 
     rows: dict[str, Row]
     faults: list[Fault]
@@ -43,12 +43,12 @@ def read_rows(file: Path) -> RowFile:
         else:
             rows[name] = row
     if not rows:
-        refuse(file, faults)
+        raise_faults(file, faults)
         raise EarmarkError(f"{file} has no rows.")
     return RowFile(rows, faults)
 
 
-def refuse(source: object, faults: Iterable[Fault]) -> None:
+def raise_faults(source: object, faults: Iterable[Fault]) -> None:
     """Raise one error that names every faulty row, if there are any. Rows with one cause share a line."""
     places: dict[str, list[str]] = {}
     for place, cause in faults:

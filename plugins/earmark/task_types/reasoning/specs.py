@@ -28,7 +28,7 @@ DEFAULT_JUDGE = "gpt-6.2-sol"
 
 
 def check_template(template: str, *, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> set[str]:
-    """The placeholders that a prompt uses."""
+    """Return the placeholders that a prompt uses. Raise if one is unknown, or a required one is absent."""
     known, used = required + optional, set(PLACEHOLDER.findall(template))
     for name in sorted(used.difference(known)):
         raise ValueError(f"{{{name}}} is not known.{suggest(name, known)} Choose from: {', '.join(known)}.")
@@ -38,7 +38,7 @@ def check_template(template: str, *, required: tuple[str, ...], optional: tuple[
 
 
 def check_url(url: str) -> str:
-    """URLs are printed and stored, so they may not hold a secret."""
+    """Refuse a URL that is not HTTP, or that may hold a secret: URLs are printed and stored."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("expected a URL such as http://localhost:8000/v1.")
@@ -74,7 +74,7 @@ class Endpoint(Record):
 
     @field_validator("request")
     @classmethod
-    def _leave_the_rest(cls, request: dict[str, Any]) -> dict[str, Any]:
+    def _has_no_reserved_field(cls, request: dict[str, Any]) -> dict[str, Any]:
         if ours := sorted(request.keys() & {"model", "messages", "n"}):
             raise ValueError(f"earmark sets {', '.join(ours)} itself.")
         return request
@@ -94,7 +94,7 @@ class Captioning(Record):
     prompt: str = (
         "Describe this audio in detail: any speech word for word, the voices, the music, the sounds."
     )
-    """Whisper takes none: it transcribes."""
+    """What the captioner is asked. Whisper ignores it, and transcribes."""
 
 
 class EndpointCaptioner(Captioning, Endpoint):
@@ -116,7 +116,7 @@ Captioner = Annotated[
 ]
 
 
-class Answerer(ModelSpec):
+class AnsweringModel(ModelSpec):
     category: Literal["LALM", "LARM", "OLM", "LLM", "LRM"] | None = None
     """MMAR's category for the model."""
 
@@ -125,8 +125,8 @@ class Answerer(ModelSpec):
         return frozenset({"answers"})
 
 
-class Prompted(Answerer):
-    """A model that earmark puts the questions to."""
+class PromptedModel(AnsweringModel):
+    """A model that earmark asks, as opposed to a file of predictions."""
 
     captioner: Captioner | None = None
     """Turns each clip into the prompt's {caption}. The model then gets no audio."""
@@ -149,26 +149,26 @@ class Prompted(Answerer):
         return self
 
 
-class EndpointModel(Prompted, Endpoint):
+class EndpointModel(PromptedModel, Endpoint):
     pass
 
 
-class LocalModel(Prompted, Generator):
+class LocalModel(PromptedModel, Generator):
     pass
 
 
-class PredictionsModel(Answerer):
+class PredictionsModel(AnsweringModel):
     predictions: LocalPath
     """JSON or JSON Lines, with `id`, `answer_prediction` and, for the rubrics, `thinking_prediction`."""
 
 
 def local_parts(model: ModelSpec) -> list[bool]:
-    """Tells of a model, and of its captioner if it has one, whether it computes in this process."""
+    """Return, for the model and for its captioner if it has one, whether it runs in this process."""
     return [isinstance(part, Generator) for part in (model, getattr(model, "captioner", None)) if part]
 
 
 class Judge(Endpoint):
-    """Rates reasoning against each question's rubric. But for the model, the defaults are MMAR's."""
+    """Rates reasoning against each question's rubric. The defaults are MMAR's, except `model`."""
 
     model: str = DEFAULT_JUDGE
     request: dict[str, Value] = Field({"temperature": 0, "seed": 42})
@@ -182,7 +182,7 @@ class Judge(Endpoint):
     @model_validator(mode="before")
     @classmethod
     def _no_temperature_for_the_default(cls, keys: Any) -> Any:
-        """OpenAI's reasoning models refuse any temperature but their own."""
+        """Send the default judge no fields, since OpenAI's reasoning models refuse a temperature."""
         is_default = isinstance(keys, dict) and keys.get("model", DEFAULT_JUDGE) == DEFAULT_JUDGE
         return {"request": {}, **keys} if is_default else keys
 
@@ -200,7 +200,7 @@ class QuestionData(Record):
     revision: str | None = Field(None, pattern=r"^[0-9a-f]{40}$")
     archive: str | None = None
     channel: int | None = Field(None, ge=1)
-    """The one channel to hear: 1 is the left."""
+    """Use only this channel of each clip: 1 is the left."""
 
     @model_validator(mode="after")
     def _one_source_each(self) -> Self:
@@ -216,7 +216,7 @@ class QuestionData(Record):
 
 
 class Control(Condition):
-    """Changes what the model is asked, not how the audio sounds. It is run and stored like any condition."""
+    """A change to how the questions are asked. It is run and stored like a condition on the audio."""
 
 
 class ReasoningSpec(TaskSpec):
@@ -228,7 +228,7 @@ class ReasoningSpec(TaskSpec):
     judge: Judge | None = None
     """With a judge, the score is the rating of the reasoning instead of the accuracy."""
     official_rule: bool = False
-    """Mark by MMAR's rule as it is, which overlooks signs, word order and denial. MMAR itself always is."""
+    """Score by MMAR's official rule, which ignores signs, word order and negation. MMAR always uses it."""
     controls: Controls = ()
     """Ask each model again with silence for the audio, or with the choices in another order."""
 
@@ -239,8 +239,8 @@ class ReasoningSpec(TaskSpec):
     def variants(
         self, model: ModelSpec, conditions: tuple[Condition, ...], controls: Controls = ()
     ) -> tuple[Condition, ...]:
-        """What `model` runs under beside the plain task. A file of predictions cannot be asked again."""
-        if not isinstance(model, Prompted):
+        """List the conditions and controls to run. A file of predictions gets none: it cannot be asked."""
+        if not isinstance(model, PromptedModel):
             return ()
         names = dict.fromkeys(self.controls + controls)
         return (*conditions, *(Control(name=name, family=name) for name in names))

@@ -11,9 +11,9 @@ from earmark.task_types.reasoning.specs import ReasoningSpec, local_parts
 
 class ReasoningTask(ReasoningSpec, Task):
     def load(self, subsets: Sequence[str], context: Context) -> TaskData:
-        from earmark.task_types.reasoning import loading
+        from earmark.task_types.reasoning.loading import Questions
 
-        return loading.load(self, context.cache)
+        return Questions(self, context.cache)
 
     def measure(self, data: Any, model: Model, context: Context) -> Measurement:
         from earmark.task_types.reasoning import measuring

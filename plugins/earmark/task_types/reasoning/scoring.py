@@ -1,4 +1,4 @@
-"""Scores predictions, and sums them up in a result's metrics. Every question counts in every mean."""
+"""Scores each answer, and computes a result's metrics. Every question counts in every mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,42 +14,37 @@ from earmark.task_types.reasoning.rows import Row
 
 
 @dataclass(frozen=True)
-class Mark:
+class ScoredAnswer:
     """One question, with its prediction and how that scored."""
 
     question: Question
     prediction: Prediction
     correct: bool
-    """By the official rule or its strict form, whichever the questions use."""
+    """Whether it passes MMAR's official rule or its strict form, whichever the questions use."""
     chosen: str | None
     """The choice that the reply names, if it can be read."""
     rating: float = 0.0
+    """The judge's rating of the reasoning, from 0 to 1."""
     judge_replies: tuple[str, ...] = ()
     judge_refusal: str | None = None
+    rated_now: bool = False
+    """Whether the judge was sent a request for it, as opposed to all ratings coming from the cache."""
 
-    def value(self, metric: str) -> float:
+    def score(self, metric: str) -> float:
         if metric == "accuracy":
             return float(self.correct)
         return self.rating if metric == "rubrics" else float(self.chosen == self.question.answer)
 
-    def verdict(self, metric: str) -> Row:
+    def as_row(self, metric: str) -> Row:
         """Return the fields that MMAR's rubric script adds to a row, except `new`."""
-        return {"score": self.value(metric), "correct": self.correct, "raw_responses": self.judge_replies}
-
-
-def mark(question: Question, prediction: Prediction, official_rule: bool) -> Mark:
-    answer = prediction.answer or ""
-    position = extract(answer, question.choices)
-    chosen = None if position is None else question.choices[position]
-    rule = official if official_rule else strict
-    return Mark(question, prediction, rule(answer, question.answer, question.choices), chosen)
+        return {"score": self.score(metric), "correct": self.correct, "raw_responses": self.judge_replies}
 
 
 @dataclass(frozen=True)
-class Marks:
+class ScoredAnswers:
     """All scored questions of a task."""
 
-    items: Sequence[Mark]
+    items: Sequence[ScoredAnswer]
     judged: bool = False
 
     @property
@@ -101,8 +96,20 @@ class Marks:
         ]
 
 
-def _estimate(marks: Sequence[Mark], metric: str) -> Estimate:
-    values = [item.value(metric) for item in marks]
+def score_answers(
+    questions: Sequence[Question], predictions: Sequence[Prediction], official_rule: bool
+) -> ScoredAnswers:
+    rule, items = official if official_rule else strict, []
+    for question, prediction in zip(questions, predictions, strict=True):
+        answer, choices = prediction.answer or "", question.choices
+        position = extract(answer, choices)
+        chosen = None if position is None else choices[position]
+        items.append(ScoredAnswer(question, prediction, rule(answer, question.answer, choices), chosen))
+    return ScoredAnswers(items)
+
+
+def _estimate(items: Sequence[ScoredAnswer], metric: str) -> Estimate:
+    values = [item.score(metric) for item in items]
     score = fmean(values)
     if metric == "rubrics":
         bounds = interval([Cell(score=score, outcomes=pack_outcomes(["all"] * len(values), values))])
