@@ -5,9 +5,8 @@ from pathlib import Path
 
 from earmark.commands.output import print_blocks, print_json
 from earmark.errors import EarmarkError, suggest
-from earmark.report import comparison
+from earmark.report import differences
 from earmark.report.markup import markdown_table, markdown_text
-from earmark.report.tables import TextTable
 from earmark.results.comparison import compare
 from earmark.results.places import latest_results, suggest_in_project
 from earmark.results.record import Result
@@ -40,14 +39,11 @@ def run(args: Namespace) -> int:
         raise EarmarkError(f"{args.a} and {args.b} have no item in common.")
     only_a, only_b = sorted(old.keys() - new.keys()), sorted(new.keys() - old.keys())
     if args.json:
-        items = [comparison.as_json(pair) for pair in pairs.values()]
+        items = [differences.as_json(pair) for pair in pairs.values()]
         print_json({"items": items, "only_in_a": only_a, "only_in_b": only_b})
         return 0
-    title = f"A is {args.a}, B is {args.b}. {comparison.tally(pairs.values())}"
-    table, notes = (
-        TextTable(comparison.HEADER, comparison.rows(pairs)),
-        comparison.notes(pairs, only_a, only_b),
-    )
+    title = f"A is {args.a}, B is {args.b}. {differences.tally(pairs.values())}"
+    table, notes = differences.comparison_table(pairs), differences.notes(pairs, only_a, only_b)
     if args.markdown:
         bullets = "\n".join(f"- {markdown_text(note)}" for note in notes)
         print(f"{markdown_text(title)}\n\n{markdown_table(*table)}\n\n{bullets}".rstrip())

@@ -9,7 +9,8 @@ from earmark.errors import EarmarkError
 from earmark.files import write_atomically
 from earmark.leaderboard import sources
 from earmark.leaderboard.ranking import make_leaderboard, make_leaderboards
-from earmark.report import changes, formats
+from earmark.report import formats
+from earmark.report.differences import against_baseline
 from earmark.report.formats import Report
 from earmark.specs.catalogue import Catalogue
 from earmark.specs.project import project_folder
@@ -66,5 +67,5 @@ def _gather(args: argparse.Namespace) -> Report:
     leaderboards = (
         [make_leaderboard(results, catalogue, suite)] if suite else make_leaderboards(results, catalogue)
     )
-    found = changes.changes(sources.load([args.baseline], catalogue), results) if args.baseline else []
+    found = against_baseline(sources.load([args.baseline], catalogue), results) if args.baseline else []
     return Report(leaderboards, found)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from earmark.encoders.requirements import require
-from earmark.errors import EarmarkError, MissingExtraError
+from earmark.encoders.requirements import unmet_requirements
+from earmark.errors import EarmarkError
 from earmark.hub.folders import RepositoryType, converted_folder, hub_folder
 from earmark.report.text import terminal_table, terminal_width
 from earmark.specs.case import Case
-from earmark.specs.model import EncoderSpec, ModelSpec
+from earmark.specs.model import EncoderSpec
 from earmark.specs.task import EmbeddingSpec
 
 LIMIT_GB = 20
@@ -50,7 +50,7 @@ def refuse_large_download(cases: Iterable[tuple[Case, tuple[str, ...]]]) -> None
 def _downloads(cases: Iterable[tuple[Case, tuple[str, ...]]]) -> Iterator[Download]:
     cases = list(cases)
     models = {case.model.name: case.model for case, _ in cases}
-    models = {name: model for name, model in models.items() if _can_run(model)}
+    models = {name: model for name, model in models.items() if not unmet_requirements(model)}
     for model in models.values():
         for location, _ in model.checkpoints[:1] if isinstance(model, EncoderSpec) else ():
             if isinstance(location, str):
@@ -62,14 +62,6 @@ def _downloads(cases: Iterable[tuple[Case, tuple[str, ...]]]) -> Iterator[Downlo
             share = len(subsets) / len(task.subsets) if subsets and task.subsets else 1
             size = (task.size.hours or 0) * GB_AN_HOUR or GB_IF_UNKNOWN
             yield Download(task.name, "dataset", task.data.hub, size * share)
-
-
-def _can_run(model: ModelSpec) -> bool:
-    try:
-        require(model)
-    except MissingExtraError:
-        return False
-    return True
 
 
 def _is_downloaded(download: Download) -> bool:

@@ -12,7 +12,7 @@ from earmark.encoders import devices
 from earmark.plugin.collection import TaskFile
 from earmark.plugin.item import context
 from earmark.plugin.settings import SETTINGS
-from earmark.plugin.workers import worker_slot
+from earmark.plugin.workers import from_controller
 from earmark.specs.case import Case
 from earmark.specs.model import ModelSpec
 from earmark.specs.task import TaskSpec
@@ -36,7 +36,7 @@ def earmark_model(earmark_case: Case) -> ModelSpec:
 @pytest.fixture(scope="session")
 def earmark_device(pytestconfig: pytest.Config) -> str:
     """The device of this process, such as "cpu" or "cuda:1"."""
-    return devices.choose(pytestconfig.stash[SETTINGS].device, worker_slot(pytestconfig))
+    return devices.choose(pytestconfig.stash[SETTINGS].device, from_controller(pytestconfig, "slot") or 0)
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ from typing import Any
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.plugin.progress import PROGRESS
-from earmark.plugin.settings import SETTINGS
+from earmark.plugin.settings import PROGRESS, SETTINGS
 from earmark.results.record import variant_label
 from earmark.specs.case import Case, ItemKey
 from earmark.specs.model import EncoderSpec, ModelSpec
@@ -70,7 +69,7 @@ def test_task(
 
 
 def context(config: pytest.Config, model: ModelSpec | None = None, device: str = "cpu") -> Context:
-    """Gathers the settings of this pytest run for one model."""
+    """Gather the settings of this pytest run for one model."""
     settings, progress = config.stash[SETTINGS], config.stash[PROGRESS]
     return Context(
         cache=settings.cache,

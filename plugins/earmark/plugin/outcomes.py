@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from earmark.encoders.adapters.own.importing import is_library
-from earmark.encoders.requirements import require
-from earmark.errors import EarmarkError, GateError, MissingExtraError, WriteError
+from earmark.encoders.requirements import unmet_requirements
+from earmark.errors import EarmarkError, GateError, WriteError
 from earmark.plugin.collection import Collection, case_of, key_of
 from earmark.plugin.item import FOR_REPORT
 
@@ -22,10 +22,8 @@ class Outcomes:
         case, matrix, settings = case_of(item), self.collection.matrix, self.collection.settings
         if case is None or matrix is None:
             return
-        try:
-            require(case.model)
-        except MissingExtraError as error:
-            pytest.skip(str(error))
+        if message := unmet_requirements(case.model):
+            pytest.skip(message)
         if settings.gate and case.key not in matrix.baseline:
             from earmark.gate.verdicts import NoBaselineError
 

@@ -14,18 +14,15 @@ from earmark.plugin.collection import Collection, key_of
 from earmark.plugin.download_limit import refuse_large_download
 from earmark.plugin.early_exit import failing_on_exit
 from earmark.plugin.matrix import Matrix
-from earmark.plugin.progress import PROGRESS
-from earmark.plugin.settings import Settings
+from earmark.plugin.settings import PROGRESS
 from earmark.report.text import count
 from earmark.results.record import Result, variant_label
 from earmark.specs.case import ItemKey
 
 
 class Recorder:
-    def __init__(self, config: pytest.Config, settings: Settings, collection: Collection) -> None:
-        self.config = config
-        self.settings = settings
-        self.collection = collection
+    def __init__(self, collection: Collection) -> None:
+        self.collection, self.config, self.settings = collection, collection.config, collection.settings
         self.selected: list[ItemKey] = []
         self.finished: set[ItemKey] = set()
         self.marked_stale: set[ItemKey] = set()
@@ -34,7 +31,8 @@ class Recorder:
         """Each recorded result, after the one that it replaced."""
         self.reuse = summary.Reuse()
         self.skips: set[str] = set()
-        self.dry = config.option.collectonly or config.option.setuponly or config.option.setupplan
+        option = self.config.option
+        self.dry = option.collectonly or option.setuponly or option.setupplan
 
     @property
     def matrix(self) -> Matrix:
@@ -62,7 +60,7 @@ class Recorder:
                 self._mark_stale(key)
 
     def _limit_downloads(self, selected: list[ItemKey]) -> None:
-        """Leaves out the items of a named suite, and those that a gate stops before they fetch anything."""
+        """Refuse a large download. Items of a named suite do not count, nor those without a baseline."""
         matrix = self.matrix
         cases = [matrix.cases[key] for key in selected if key in matrix.cases]
         cases = [case for case in cases if case.key in matrix.baseline or not self.settings.gate]
@@ -138,7 +136,7 @@ class Recorder:
 
     @property
     def is_empty_gate(self) -> bool:
-        """A baseline was typed and only ordinary tests were selected. One in `addopts` is always there."""
+        """Whether a baseline was typed, and not set in `addopts`, but no benchmark item was selected."""
         typed = (str(argument).partition("=")[0] for argument in self.config.invocation_params.args)
         asked = not {"--earmark-baseline", "--earmark-record"}.isdisjoint(typed)
         partial = self.dry or self.settings.shard or self.config.getoption("lf", False)
@@ -172,7 +170,7 @@ class Recorder:
             yield from self._left_out()
 
     def _scores(self) -> Iterator[str]:
-        from earmark.report import recording, terminal
+        from earmark.report import differences, terminal
 
         width = shutil.get_terminal_size().columns
         yield from terminal.summary(
@@ -185,7 +183,7 @@ class Recorder:
         )
         if self.recorded:
             yield ""
-            yield from recording.changes(self.recorded, width)
+            yield from terminal.render([["Recorded (%)", differences.recorded_table(self.recorded)]], width)
         yield ""
         yield from summary.cut_clips(self.results)
         yield from self.reuse.lines()
@@ -195,7 +193,7 @@ class Recorder:
             yield f"Baseline: {count(len(self.recorded), 'item')} recorded in {folder}"
 
     def _left_out(self) -> Iterator[str]:
-        """What a user may have expected this run to cover."""
+        """Name what a user may have expected this run to cover, and it did not."""
         matrix = self.matrix
         if not self.selected and matrix.needs_a_task_name():
             yield (

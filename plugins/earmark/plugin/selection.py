@@ -5,13 +5,11 @@ from collections.abc import Generator
 import pytest
 
 from earmark.plugin.collection import Collection, case_of, key_of
-from earmark.plugin.settings import Settings
 
 
 class Selection:
-    def __init__(self, collection: Collection, settings: Settings) -> None:
+    def __init__(self, collection: Collection) -> None:
         self.collection = collection
-        self.shard = settings.shard
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
@@ -28,8 +26,8 @@ class Selection:
             return matrix.includes(key, marks, item.nodeid)
 
         kept = list(filter(runs, items))
-        if self.shard:
-            kept = _shard(kept, *self.shard)
+        if shard := self.collection.settings.shard:
+            kept = _shard(kept, *shard)
         if dropped := set(items) - set(kept):
             config.hook.pytest_deselected(items=[item for item in items if item in dropped])
         # Benchmark items are sorted by model, so that each is loaded once. Other tests keep their places.

@@ -1,4 +1,4 @@
-"""The command line, checked."""
+"""Reads and checks earmark's options on pytest's command line."""
 
 import os
 import re
@@ -11,11 +11,12 @@ from typing import Self
 
 import pytest
 
-from earmark.encoders.cache.folders import Caching
 from earmark.encoders.devices import DEVICE
 from earmark.files import default_cache
 from earmark.gate.baseline import Baseline, is_baseline
+from earmark.plugin.workers import from_controller
 from earmark.results.store import Store
+from earmark.run.progress import Progress
 from earmark.specs.project import INI_FILES, project_folder
 
 
@@ -99,17 +100,13 @@ class Settings:
             allow_download=bool(option.earmark_allow_download),
             country=_country(option.earmark_energy),
             record_options=tuple(repeated),
-            run_id=getattr(config, "workerinput", {}).get("earmark", {}).get("run_id") or uuid.uuid4().hex,
+            run_id=from_controller(config, "run_id") or uuid.uuid4().hex,
         )
 
     @property
     def uses_baseline(self) -> bool:
         """Whether this run is gated or recorded."""
         return bool(self.gate or self.recording)
-
-    @property
-    def caching(self) -> Caching:
-        return Caching(self.cache, self.run_id, exact_only=self.uses_baseline)
 
     def record_command(self, nodeid: str) -> str:
         place, _, name = nodeid.partition("::")
@@ -118,6 +115,7 @@ class Settings:
 
 
 SETTINGS = pytest.StashKey[Settings]()
+PROGRESS = pytest.StashKey[Progress]()
 
 
 def _require(condition: object, message: str) -> None:

@@ -48,21 +48,14 @@ def _host(spec: Any) -> str:
     return str(spec.ssh or (spec.socket or "").rpartition(":")[0] or spec.via or "")
 
 
-def _from_controller(config: pytest.Config, name: str) -> Any:
+def from_controller(config: pytest.Config, name: str) -> Any:
+    """Return a value that `pytest_configure_node` sent to this worker, or None outside a worker."""
     return getattr(config, "workerinput", {}).get("earmark", {}).get(name)
-
-
-def worker_slot(config: pytest.Config) -> int:
-    return _from_controller(config, "slot") or 0
-
-
-def is_on_another_host(config: pytest.Config) -> bool:
-    return bool(_from_controller(config, "host"))
 
 
 def take_share_of_cores(config: pytest.Config) -> None:
     """Limit a worker's threads. This must run before torch or NumPy is imported and sizes its pool."""
-    neighbours = _from_controller(config, "neighbours") or 1
+    neighbours = from_controller(config, "neighbours") or 1
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     cores = min(allowed, psutil.cpu_count(logical=False) or allowed)
     os.environ.setdefault("OMP_NUM_THREADS", str(max(cores // neighbours, 1)))

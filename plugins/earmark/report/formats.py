@@ -9,7 +9,8 @@ from earmark.leaderboard.entries import Entrant
 from earmark.leaderboard.profiles import likely_ranks
 from earmark.leaderboard.ranking import ALL_TASKS, Leaderboard
 from earmark.leaderboard.types import is_ranked
-from earmark.report import changes, tables
+from earmark.report import tables
+from earmark.report.differences import Change, baseline_table
 from earmark.report.markup import csv_table, latex_table, latex_text, markdown_table, markdown_text
 from earmark.report.tables import ModelNames, TextTable
 from earmark.report.terminal import Block, leaderboard_blocks
@@ -20,7 +21,7 @@ from earmark.results.record import Result
 class Report:
     leaderboards: list[Leaderboard]
     """The terminal shows the first, and only names the others."""
-    changes: list[changes.Change]
+    changes: list[Change]
 
     @cached_property
     def everything(self) -> Leaderboard:
@@ -41,7 +42,7 @@ class Report:
         if whole.unranked:
             yield f"Not ranked: {whole.name}", tables.unranked(whole.unranked, self.names)
         if self.changes:
-            yield "Difference from the baseline", changes.table(self.changes, self.names)
+            yield "Difference from the baseline", baseline_table(self.changes, self.names)
 
     @property
     def note(self) -> str:
@@ -55,7 +56,7 @@ def terminal(report: Report) -> Iterator[Block]:
     if report.everything is not first and report.everything.name == ALL_TASKS:
         yield from leaderboard_blocks(report.everything, names)
     if report.changes:
-        yield "Difference from the baseline (%)", changes.table(report.changes, names)
+        yield "Difference from the baseline (%)", baseline_table(report.changes, names)
     if suites := [other.name for other in others if other.name != ALL_TASKS]:
         yield [f"These results also cover, for --suite: {', '.join(suites)}."]
 

@@ -18,7 +18,8 @@ from earmark.leaderboard.profiles import (
     total_seconds,
 )
 from earmark.leaderboard.ranking import Leaderboard
-from earmark.report import changes, charts, tables, text
+from earmark.report import charts, tables, text
+from earmark.report.differences import baseline_table
 from earmark.report.formats import Report
 from earmark.results.record import Estimate, Result
 from earmark.specs.task import Domain
@@ -69,7 +70,7 @@ def render(report: Report) -> str:
         trade_offs=list(_trade_offs(report)),
         curves=list(_curves(report)),
         standalone=_standalone(report),
-        changes=changes.table(report.changes, report.names),
+        changes=baseline_table(report.changes, report.names),
         unranked=tables.unranked(leaderboard.unranked, report.names),
     )
 

@@ -102,24 +102,24 @@ def standalone(
     metrics = [key for key in METRICS if any(key in (main, *result.metrics) for result in results)]
     counts = [key for key in ("unreadable", "missing") if any(key in result.counts for result in results)]
     counts += ["refused"] * any(result.counts.get("refused") for result in (*results, *controls))
-    keys = list(dict.fromkeys([*metrics, *counts, main]))
-    header = ["Model", *(METRICS.get(key, key.capitalize()) for key in keys)]
-    at = keys.index(main) + 2  # The interval follows the main score.
-    rows = []
-    for plain in results:
-        rank = 1 + sum(other.score > plain.score for other in results)
-        for result in (plain, *(control for control in controls if control.model == plain.model)):
-            scores = result.metrics | {result.metric: result.score}
-            row = [
-                names(result) + (f"+{result.condition.name}" if result.condition else ""),
-                *(
-                    str(result.counts.get(key, MISSING)) if key in counts else percent(scores.get(key))
-                    for key in keys
-                ),
-            ]
-            rows.append([str(rank) if result is plain else "", *row[:at], span(result.interval), *row[at:]])
-    rows += [[MISSING, model, *[MISSING] * len(header)] for model in absent]
-    return TextTable(["#", *header[:at], "95% interval", *header[at:]], rows)
+
+    def cells(result: Result) -> dict[str, str]:
+        scores = result.metrics | {result.metric: result.score}
+        row = {"Model": names(result) + (f"+{result.condition.name}" if result.condition else "")}
+        for key in dict.fromkeys([*metrics, *counts, main]):
+            figure = str(result.counts.get(key, MISSING)) if key in counts else percent(scores.get(key))
+            row[METRICS.get(key, key.capitalize())] = figure
+            if key == main:
+                row["95% interval"] = span(result.interval)
+        return row
+
+    header, rows = ["#", *cells(results[0])], []
+    for result in results:
+        rank = 1 + sum(other.score > result.score for other in results)
+        rows.append([str(rank), *cells(result).values()])
+        rows += [["", *cells(control).values()] for control in controls if control.model == result.model]
+    rows += [[MISSING, model, *[MISSING] * (len(header) - 2)] for model in absent]
+    return TextTable(header, rows)
 
 
 def unranked(items: Iterable[Unranked], names: ModelNames) -> TextTable:
