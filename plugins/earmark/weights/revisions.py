@@ -20,7 +20,6 @@ class Weights:
 
     def __init__(self, checkpoints: Sequence[Checkpoint]) -> None:
         self.resolved = {checkpoint: resolve(checkpoint) for checkpoint in checkpoints}
-        self._order = checkpoints
         self._states = {path: file_states([path]) for path, _ in checkpoints if isinstance(path, Path)}
 
     @cached_property
@@ -28,7 +27,7 @@ class Weights:
         """A digest of each local checkpoint's content, and the name and commit of each on the Hub."""
         return [
             digest_tree(location) if isinstance(location, Path) else f"{location}@{commit}"
-            for location, commit in map(self.resolved.__getitem__, self._order)
+            for location, commit in self.resolved.values()
         ]
 
     def check_files(self) -> None:

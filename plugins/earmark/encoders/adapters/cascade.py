@@ -38,11 +38,8 @@ class Cascade(Adapter):
         self.max_seconds, self.max_samples = extractor.chunk_length, extractor.n_samples
         self.tokenizer = load_processor(AutoTokenizer, speech, clean_up_tokenization_spaces=False)
         model = load_model(WhisperForConditionalGeneration, speech, runtime)
-        self.extractor, self.encoder, self.has_fast_path = (
-            extractor,
-            model.model.encoder,
-            uses_gelu(model.config),
-        )
+        self.extractor, self.encoder = extractor, model.model.encoder
+        self.has_fast_path = uses_gelu(model.config)
         self.encode: Callable[[Tensor], Tensor] = self._encode_with_stock
         self.decoder, self.head = model.model.decoder, model.proj_out
         # A download of the encoder alone lacks this file, and the model loads without it.

@@ -32,12 +32,6 @@ EXTRAS: dict[str, tuple[str, ...]] = {
 class ExtraSpec(EncoderSpec):
     """A model that one of earmark's extras installs."""
 
-    EXTRA: ClassVar[str | None]
-
-    @property
-    def extra(self) -> str | None:
-        return self.EXTRA
-
     @property
     def requires(self) -> tuple[str, ...]:
         return EXTRAS[self.extra] if self.extra else ()
@@ -86,7 +80,7 @@ class SentenceTransformersSpec(ExtraSpec, CheckpointSpec):
 
     implementation = "earmark.encoders.adapters.sentence_transformers:SentenceEncoder"
     takes_prompts = True  # Only the loaded checkpoint knows whether it has any.
-    EXTRA = "sentence-transformers"
+    extra: ClassVar[str] = "sentence-transformers"
     packages = ("sentence-transformers", "transformers")
 
     modalities: Modalities = ("audio", "text")
@@ -132,7 +126,7 @@ class ReleasedSpec(ExtraSpec):
 class AudioSetSpec(ReleasedSpec):
     """VGGish or YAMNet."""
 
-    EXTRA = "vggish"
+    extra: ClassVar[str] = "vggish"
     packages = ("torch-vggish-yamnet",)
 
     modalities: AudioOnly = ("audio",)
@@ -148,7 +142,7 @@ class YamnetSpec(AudioSetSpec):
 
 class Wav2ClipSpec(ReleasedSpec):
     implementation = "earmark.encoders.adapters.wav2clip:Wav2Clip"
-    EXTRA = "wav2clip"
+    extra: ClassVar[str] = "wav2clip"
     packages = ("transformers", "wav2clip")
 
     modalities: Modalities = ("audio", "text")
@@ -164,7 +158,7 @@ class Wav2ClipSpec(ReleasedSpec):
 
 class Cnn14Spec(ExtraSpec, CheckpointSpec):
     implementation = "earmark.encoders.adapters.cnn14:Cnn14"
-    EXTRA = "speechbrain"
+    extra: ClassVar[str] = "speechbrain"
     packages = ("speechbrain",)
 
     modalities: AudioOnly = ("audio",)
@@ -186,7 +180,7 @@ class DualEncoderSpec(ExtraSpec, CheckpointSpec):
 
 class MsClapSpec(DualEncoderSpec):
     implementation = "earmark.encoders.adapters.msclap:MsClap"
-    EXTRA = "msclap"
+    extra: ClassVar[str] = "msclap"
     packages = ("librosa", "msclap", "torchlibrosa", "transformers")
     WINDOWS: ClassVar[dict[str, int]] = {"2022": 5, "2023": 7}
 
@@ -207,7 +201,7 @@ class MsClapSpec(DualEncoderSpec):
 
 class MuqSpec(DualEncoderSpec):
     implementation = "earmark.encoders.adapters.muq:MuqMuLan"
-    EXTRA = "muq"
+    extra: ClassVar[str] = "muq"
     packages = ("muq", "transformers")
 
     sample_rate: PositiveInt = 24000
