@@ -60,6 +60,19 @@ def test_a_conftest_can_override_the_encoder_whose_vectors_are_then_not_cached(s
     assert shop.result(model="logmel")["score"] == 1
 
 
+def test_an_override_that_returns_no_encoder_does_not_get_the_score_of_the_yamls_model(shop):
+    shop.pytester.makeconftest("""
+        import pytest
+
+        @pytest.fixture
+        def earmark_encoder():
+            pass
+    """)
+    result = shop.run(select="Tones and logmel")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*earmark_encoder returned None for logmel*"])
+
+
 def test_one_encoder_is_resident_at_a_time(shop):
     write(
         shop.path / "counted.py",

@@ -45,7 +45,9 @@ def test_task(
     run_context = context(request.config, earmark_model, earmark_device)
     encoder = earmark_encoder if isinstance(earmark_model, EncoderSpec) else None
     if isinstance(earmark_model, EncoderSpec) and not isinstance(encoder, Encoder):
-        encoder = Encoder(earmark_model, None, earmark_device, settings.precision, earmark_encoder)
+        if encoder is None:
+            raise EarmarkError(f"earmark_encoder returned None for {key.model}. Return the model from it.")
+        encoder = Encoder(earmark_model, None, earmark_device, settings.precision, encoder)
         request.addfinalizer(encoder.close)
     with request.config.stash[PROGRESS].showing(str(key)):
         case = replace(earmark_case, task=earmark_task, model=earmark_model)
