@@ -1,4 +1,4 @@
-"""`earmark analyze`: the MAEB paper's methods."""
+"""`earmark analyze`: correlates tasks, selects a suite and regresses scores, as the MAEB paper does."""
 
 import argparse
 import math

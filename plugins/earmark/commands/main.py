@@ -1,4 +1,4 @@
-"""The `earmark` command: everything that is not a run."""
+"""The `earmark` command: parses the arguments, and imports and runs one subcommand."""
 
 import argparse
 import io

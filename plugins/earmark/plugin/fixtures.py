@@ -1,4 +1,4 @@
-"""What an item is given. A project's `conftest.py` or a plugin can override any of these."""
+"""The fixtures that each item uses. A project's `conftest.py` or a plugin can override any of these."""
 
 import inspect
 from collections.abc import Iterator
@@ -73,7 +73,7 @@ def _earmark_model() -> Iterator["LoadedModel"]:
 
 
 def overrides(config: pytest.Config) -> ModuleType:
-    """Other plugins' fixtures of these names, to be registered again: the last one registered wins."""
+    """Collect other plugins' `earmark_` fixtures, to register them after ours: the last one wins."""
     holder = ModuleType("earmark_overrides")
     for plugin_name, plugin in config.pluginmanager.list_name_plugin():
         if plugin is not None and not plugin_name.endswith("conftest.py"):

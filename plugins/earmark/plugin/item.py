@@ -57,8 +57,7 @@ def test_task(
     request.node.stash[FOR_REPORT] = {
         "result": result.model_dump_json(),
         "files": {suffix: b64encode(content).decode() for suffix, content in finished.files().items()},
-        "computed": finished.work.computed,
-        "reused": finished.work.reused,
+        "work": {"computed": finished.work.computed, "reused": finished.work.reused},
     }
     request.node.user_properties.append((result.metric, result.score))
 
@@ -87,7 +86,7 @@ def context(config: pytest.Config, model: ModelSpec | None = None, device: str =
 
 
 def removed_test(key: ItemKey, baseline: Path) -> Callable[[], None]:
-    """The test of an item that the baseline has and the YAML files no longer make."""
+    """Make a failing test for an item that is in the baseline, but no longer in the YAML files."""
 
     def test_removed() -> None:
         raise EarmarkError(

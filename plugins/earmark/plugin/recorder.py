@@ -2,6 +2,7 @@
 
 import shutil
 from base64 import b64decode
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from earmark.plugin.settings import PROGRESS
 from earmark.report.text import count
 from earmark.results.record import Result, variant_label
 from earmark.specs.case import ItemKey
+from earmark.specs.task import TASK_TYPES
 
 
 class Recorder:
@@ -29,7 +31,8 @@ class Recorder:
         self.results: list[Result] = []
         self.recorded: list[tuple[Result | None, Result]] = []
         """Each recorded result, after the one that it replaced."""
-        self.reuse = summary.Reuse()
+        self.work: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """How many vectors, or replies, the run computed, and how many it reused from earlier runs."""
         self.skips: set[str] = set()
         option = self.config.option
         self.dry = option.collectonly or option.setuponly or option.setupplan
@@ -103,7 +106,7 @@ class Recorder:
         if attached.get("result"):
             result = Result.model_validate_json(attached["result"])
             self.results.append(result)
-            self.reuse.add(result, attached["computed"], attached["reused"])
+            self.work[TASK_TYPES[result.type].CACHES].update(attached["work"])
             self._save(result, attached["files"], report)
         elif report.failed:
             if not attached.get("disk_fault"):  # On a disk in trouble, the mark must do.
@@ -186,7 +189,8 @@ class Recorder:
             yield from terminal.render([["Recorded (%)", differences.recorded_table(self.recorded)]], width)
         yield ""
         yield from summary.cut_clips(self.results)
-        yield from self.reuse.lines()
+        for what, work in self.work.items():
+            yield f"{what}: {work['computed']:,} new, {work['reused']:,} reused from earlier runs"
         yield f"Results: {self._shown(self.settings.results.folder)}"
         if self.settings.recording and self.recorded:
             folder = self._shown(self.settings.recording.folder)

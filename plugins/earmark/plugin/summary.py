@@ -1,6 +1,5 @@
-"""Words a run's plan, and the notes that follow its ranking."""
+"""Writes the plan that opens a run, and the notes that follow its ranking."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -25,21 +24,6 @@ def plan(selected: Sequence[ItemKey], catalogue: Catalogue) -> str:
         amount = f"{sum(known):,.1f} hours" if sum(known) >= 1 else f"{sum(known) * 60:.1f} minutes"
         line += f", {amount} of audio" + f" in {len(known)} of the tasks" * (len(known) < len(tasks))
     return line
-
-
-class Reuse:
-    """Counts the vectors and replies that a run made, and those that it took from earlier runs."""
-
-    def __init__(self) -> None:
-        self._counts: dict[str, Counter[str]] = {}
-
-    def add(self, result: Result, computed: int, reused: int) -> None:
-        what = TASK_TYPES[result.type].CACHES
-        self._counts.setdefault(what, Counter()).update(computed=computed, reused=reused)
-
-    def lines(self) -> Iterator[str]:
-        for what, counts in self._counts.items():
-            yield f"{what}: {counts['computed']:,} new, {counts['reused']:,} reused from earlier runs"
 
 
 def cut_clips(results: Sequence[Result]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from earmark.errors import EarmarkError
 from earmark.files import digest_json
 from earmark.task_types.reasoning.questions import AnswerKey
 from earmark.task_types.reasoning.rows import Row, RowFile, read_rows
+from earmark.task_types.reasoning.specs import ReasoningSpec
 
 SOURCE = "MMAR (for other questions, pass --meta FILE)"
 QUESTIONS = 1000
@@ -30,7 +31,6 @@ def official_key(submitted: Mapping[str, Row], file: Path, cache: Path, *, judge
 
     from earmark.specs.catalogue import BUILTIN, read_task
     from earmark.task_types.reasoning.downloads import download
-    from earmark.task_types.reasoning.specs import ReasoningSpec
 
     task = read_task(BUILTIN / "tasks" / "reasoning" / "MMAR.yaml")
     assert isinstance(task, ReasoningSpec)

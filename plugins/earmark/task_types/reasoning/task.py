@@ -1,4 +1,4 @@
-"""Reasoning as a type of task. The code that asks and judges is imported when an item runs."""
+"""Registers reasoning as a type of task. The code that asks and judges is imported when an item runs."""
 
 from collections.abc import Sequence
 from typing import Any
