@@ -52,6 +52,7 @@ TASK = {"type": "classification", "data": {"path": "digits/metadata.csv"}}
         ("logmel", "Digits", {"save": "tasks/Digits.yaml"}, "saved to a folder"),
         ({"adapter": "predictions", "predictions": "none.jsonl"}, "MMAR", {"subsets": "x"}, "has no subsets"),
         (lambda waves: waves[:, :2] / 0, "Digits", {}, "NaN or infinity"),
+        (lambda waves: torch.fft.rfft(waves, 64), "Digits", {}, "complex numbers"),
         (lambda waves: waves[:, :2], "Digits", {"batching": "any"}, "clips of one length"),
     ],
 )

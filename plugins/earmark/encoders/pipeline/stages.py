@@ -178,6 +178,8 @@ class Pipeline:
                 f"{self.spec.name} returned shape {tuple(output.shape)} for {some(names)}. "
                 f"Expected ({len(pieces)}, width): one vector for each input, pooled over time."
             )
+        if output.is_complex():
+            raise EarmarkError(f"{self.spec.name} returned complex numbers. Take their magnitude.")
         vectors = output.detach().to("cpu", torch.float32, copy=True).numpy()
         if not (finite := np.isfinite(vectors).all(axis=1)).all():
             broken = some(name for name, good in zip(names, finite, strict=True) if not good)
