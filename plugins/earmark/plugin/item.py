@@ -9,8 +9,7 @@ from typing import Any
 import pytest
 
 from earmark.errors import EarmarkError
-from earmark.plugin.progress import PROGRESS
-from earmark.plugin.settings import SETTINGS
+from earmark.plugin.settings import PROGRESS, SETTINGS
 from earmark.results.record import variant_label
 from earmark.specs.case import Case, ItemKey
 from earmark.specs.model import EncoderSpec, ModelSpec
@@ -46,7 +45,9 @@ def test_task(
     run_context = context(request.config, earmark_model, earmark_device)
     encoder = earmark_encoder if isinstance(earmark_model, EncoderSpec) else None
     if isinstance(earmark_model, EncoderSpec) and not isinstance(encoder, Encoder):
-        encoder = Encoder(earmark_model, None, earmark_device, settings.precision, earmark_encoder)
+        if encoder is None:
+            raise EarmarkError(f"earmark_encoder returned None for {key.model}. Return the model from it.")
+        encoder = Encoder(earmark_model, None, earmark_device, settings.precision, encoder)
         request.addfinalizer(encoder.close)
     with request.config.stash[PROGRESS].showing(str(key)):
         case = replace(earmark_case, task=earmark_task, model=earmark_model)
@@ -56,8 +57,7 @@ def test_task(
     request.node.stash[FOR_REPORT] = {
         "result": result.model_dump_json(),
         "files": {suffix: b64encode(content).decode() for suffix, content in finished.files().items()},
-        "computed": finished.work.computed,
-        "reused": finished.work.reused,
+        "work": {"computed": finished.work.computed, "reused": finished.work.reused},
     }
     request.node.user_properties.append((result.metric, result.score))
 
@@ -70,7 +70,7 @@ def test_task(
 
 
 def context(config: pytest.Config, model: ModelSpec | None = None, device: str = "cpu") -> Context:
-    """Gathers the settings of this pytest run for one model."""
+    """Gather the settings of this pytest run for one model."""
     settings, progress = config.stash[SETTINGS], config.stash[PROGRESS]
     return Context(
         cache=settings.cache,
@@ -86,7 +86,7 @@ def context(config: pytest.Config, model: ModelSpec | None = None, device: str =
 
 
 def removed_test(key: ItemKey, baseline: Path) -> Callable[[], None]:
-    """The test of an item that the baseline has and the YAML files no longer make."""
+    """Make a failing test for an item that is in the baseline, but no longer in the YAML files."""
 
     def test_removed() -> None:
         raise EarmarkError(
