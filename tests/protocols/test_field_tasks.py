@@ -131,7 +131,9 @@ def test_speakers_follow_from_target_trials_or_from_columns():
     rows = ["audio,audio2,label,one,two", f"{a},{b},1,x,x", f"{b},{c},0,x,y", f"{d},{a},0,y,x"]
 
     def speakers(**columns):
-        (part,) = read_task(Path.cwd() / "Task.yaml", task("verification", rows, columns=columns)).load().parts
+        (part,) = (
+            read_task(Path.cwd() / "Task.yaml", task("verification", rows, columns=columns)).load().parts
+        )
         blocks = part.problem.blocks()
         return [len(block) for block in blocks], len({speaker for block in blocks for speaker in block})
 
@@ -140,7 +142,8 @@ def test_speakers_follow_from_target_trials_or_from_columns():
 
 
 @pytest.mark.parametrize(
-    ("name", "header"), [("trials.txt", ["label", "audio", "audio2"]), ("trials", ["audio", "audio2", "label"])]
+    ("name", "header"),
+    [("trials.txt", ["label", "audio", "audio2"]), ("trials", ["audio", "audio2", "label"])],
 )
 def test_trial_lists_as_voxceleb_and_kaldi_ship_them(shared, name, header):
     script = f"import sys; sys.path[0] = {str(shared / 'cases')!r}; import make; make.voxceleb(make.Path())"
@@ -156,7 +159,9 @@ def test_ridge_and_its_penalty_equal_scikit_learns(width):
     targets, folds = vectors[:60, :3].sum(axis=1) + rng.normal(0, 0.5, 60), np.arange(60) % 5
     train = vectors[:60].astype(np.float64)
     penalties = ridge.PENALTIES * np.square(train - train.mean(axis=0)).sum()
-    theirs = RidgeCV(penalties, cv=PredefinedSplit(folds), scoring="neg_mean_squared_error").fit(train, targets)
+    theirs = RidgeCV(penalties, cv=PredefinedSplit(folds), scoring="neg_mean_squared_error").fit(
+        train, targets
+    )
     ours = ridge.learn(vectors[:60], targets, folds)
     assert ours.predict(vectors[60:]) == pytest.approx(theirs.predict(vectors[60:]))
 
@@ -248,7 +253,9 @@ def calls(count=5):
     wav("quiet.wav", noise(99, 3.5) / 10)
     for number in range(count):
         wav(f"{number}.wav", noise(number, 3.5) / 10 + np.pad(tone(), (16_000, 24_000)))
-        rows.append({"audio": f"{number}.wav", "offset": 1, "duration": 1, "label": "beep", "site": "ab"[number % 2]})
+        rows.append(
+            {"audio": f"{number}.wav", "offset": 1, "duration": 1, "label": "beep", "site": "ab"[number % 2]}
+        )
     return rows
 
 
@@ -275,7 +282,9 @@ def test_detection_keeps_a_recording_in_one_fold():
 def test_detection_scores_its_predictions():
     result = run(task("detection", protocol={"window": 0.5}))
     table, names = result.predictions, ["bell", "siren"]
-    truth, predicted = ([[name in row for name in names] for row in table[it]] for it in ("label", "predicted"))
+    truth, predicted = (
+        [[name in row for name in names] for row in table[it]] for it in ("label", "predicted")
+    )
     scores = table[[f"score_{name}" for name in names]]
     assert result.metrics == pytest.approx(
         {
@@ -296,7 +305,6 @@ def test_detection_scores_its_predictions():
         ({"label": "rare"}, {}, "rare"),
         ({"site": "c"}, {"columns": {"group": "site"}}, r"'site' differs between the rows of 0\.wav"),
         ({}, {"protocol": {"hop": 2}}, "would leave gaps"),
-        ({}, {"protocol": {"hop": 1e-5}}, "the limit is 1,000,000"),
     ],
 )
 def test_events_that_cannot_be_scored_are_named(change, keys, message):
@@ -305,7 +313,27 @@ def test_events_that_cannot_be_scored_are_named(change, keys, message):
         run(events([*rows, rows[1] | change], **keys))
 
 
+def test_detection_learns_from_the_windows_of_a_training_split():
+    spec = events([row | {"split": "test" if row["audio"] == "0.wav" else "train"} for row in calls()])
+    assert run(spec).predictions.name.str.startswith("0.wav [").tolist() == [True] * 4
+    rows = earmark.embed(Spectrum(), spec, sample_rate=16_000).rows
+    assert rows.split.tolist() == ["train"] * 20 + ["test"] * 4
+
+
 def test_a_recording_cannot_be_both_learnt_from_and_scored():
     rows = [row | {"split": "train"} for row in calls()]
     with pytest.raises(EarmarkError, match=r"in both train and test.*0\.wav"):
         run(events([*rows, rows[1] | {"split": "test", "offset": 2}]))
+
+
+def test_too_many_windows_are_refused_before_any_is_cut():
+    wav("long.wav", np.zeros(1_100 * 100, np.float32), rate=100)
+    with pytest.raises(EarmarkError, match="windows, and the limit is 1,000,000"):
+        run(events([*calls(1), {"audio": "long.wav"}], protocol={"hop": 0.001}))
+
+
+def test_an_empty_label_file_makes_its_recording_background():
+    for row in calls():
+        Path(row["audio"]).with_suffix(".txt").write_text("1.0\t2.0\tbeep\n" * ("label" in row))
+    result = run({"type": "detection", "data": {"path": "*.txt"}})
+    assert (len(result.predictions), result.score) == (24, 1)

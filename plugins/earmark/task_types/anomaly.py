@@ -1,6 +1,7 @@
 """Anomaly detection: whether anomalous clips lie further from the known normal ones than normal clips do."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -12,15 +13,15 @@ from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some, suggest
 from earmark.specs.base import Names
+from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import Flags, Roc, has_both
 from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
 from earmark.task_types.embedding.without_mteb import WithoutMteb
-from earmark.task_types.labelled import fewshot
-from earmark.task_types.labelled.fewshot import Fit
 from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import make_splits
 from earmark.task_types.labelled.task import FoldedTask, FoldSettings
+from earmark.task_types.labelled.whole import WholeFits
 
 LIMITS = {"auc": 1.0, "partial_auc": 0.1}
 """The false-positive rate up to which each metric takes the area."""
@@ -81,40 +82,29 @@ def _plan(problem: Labelled, anomalous: Flags, rules: Rules[AnomalySettings]) ->
         )
     classes = [str(problem.classes(row)[0]) for row in problem.test.tolist()]
     splits = make_splits(problem, classes, rules)
-    fits = [Fit(split.train[~anomalous[split.train]], split.test) for split in splits]
-    if (fewest := min(len(fit.train) for fit in fits)) < neighbours:
+    fits = WholeFits([replace(it, train=it.train[~anomalous[it.train]]) for it in splits], problem.test)
+    if (fewest := min(len(split.train) for split in fits.splits)) < neighbours:
         raise EarmarkError(
             f"There are {fewest} normal clips to learn from, and `protocol.neighbours` is {neighbours}. "
             "Put enough normal clips in the training split, or in two folds or groups."
         )
-    needs = fewshot.needs([fits], problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        sides, distances = fewshot.sides(needs, vectors), np.empty(len(truth))
-        for fit in fits:
-            distances[fit.test] = _distances(*sides(fit), neighbours)
+        distances = np.empty(len(truth))
+        for fit, normal, clips in fits.each(vectors):
+            distances[fit.test] = _distances(normal, clips, neighbours)
 
         def within(at: Rows) -> Values | None:
             return Roc(distances[at], truth[at]).area(LIMITS[rules.metric]) if has_both(truth[at]) else None
 
         curve = Roc(distances, truth)
         areas = {name: curve.area(limit) for name, limit in LIMITS.items()}
-        values = areas[rules.metric]
+        metrics = {name: float(area.mean()) for name, area in areas.items()}
         labels, predicted = (np.where(it, "anomalous", "normal").tolist() for it in (truth, curve.accepted()))
-        folds = fewshot.fold_means([values[split.test] for split in splits])
-        return Scores(
-            rules.metric,
-            {name: float(area.mean()) for name, area in areas.items()},
-            problem.test,
-            classes,
-            values,
-            {"label": labels, "predicted": predicted, "distance": distances.tolist()},
-            folds=folds,
-            fold_names=tuple(split.name for split in splits if folds),
-            within=within,
-        )
+        columns = {"label": labels, "predicted": predicted, "distance": distances.tolist()}
+        return fits.scores(rules, Measured(metrics, areas[rules.metric], within), classes, columns)
 
-    return Plan(needs, score)
+    return Plan(fits.needs, score)
 
 
 def _distances(normal: Vectors, clips: Vectors, neighbours: int) -> Values:

@@ -19,6 +19,7 @@ from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import has_both
 from earmark.task_types.embedding.similarity import dots, squared_lengths, unit
 from earmark.task_types.embedding.task import EmbeddingTask
+from earmark.task_types.labelled.label_metrics import average_precision
 
 BLOCK = 128
 """Pairs compared at once: few enough for their vectors to stay in the processor's cache."""
@@ -61,24 +62,14 @@ class PairColumns(Columns):
     """The second clip of a pair."""
 
 
-class PairClassification(EmbeddingTask):
-    HEADING = "Pair"
-    METRICS = ("cosine_ap", "dot_ap", "euclidean_ap", "manhattan_ap", "similarity_ap", "max_ap")
+class PairedTask(EmbeddingTask):
+    """A type whose rows name two clips, and say whether they belong together."""
 
     columns: PairColumns = PairColumns()
 
     @property
-    def main_metric(self) -> str:
-        return self.metric or ("max_ap" if self.conventions == "mteb" else self.METRICS[0])
-
-    @property
     def clip_roles(self) -> tuple[str, ...]:
         return ("audio2",)
-
-    @property
-    def shares_resampled_clips(self) -> bool:
-        """The digests in stored results count a resampled clip once for each row."""
-        return False
 
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Paired]:
         with findings.stage():
@@ -96,9 +87,6 @@ class PairClassification(EmbeddingTask):
             firsts, seconds, np.array(same), table, () if self.columns.group else sources
         )
 
-    def plan(self, problem: Paired, rules: Rules[Settings]) -> Plan:
-        return _plan(problem, rules)
-
     def units(self, part: Part, scores: Scores) -> list[Unit]:
         problem = part.problem
         pairs = (
@@ -107,6 +95,23 @@ class PairClassification(EmbeddingTask):
         return [
             Unit(f"{a.name} | {b.name}", (a, b), Row(problem.table, at)) for at, (a, b) in enumerate(pairs)
         ]
+
+
+class PairClassification(PairedTask):
+    HEADING = "Pair"
+    METRICS = ("cosine_ap", "dot_ap", "euclidean_ap", "manhattan_ap", "similarity_ap", "max_ap")
+
+    @property
+    def main_metric(self) -> str:
+        return self.metric or ("max_ap" if self.conventions == "mteb" else "cosine_ap")
+
+    @property
+    def shares_resampled_clips(self) -> bool:
+        """The digests in stored results count a resampled clip once for each row."""
+        return False
+
+    def plan(self, problem: Paired, rules: Rules[Settings]) -> Plan:
+        return _plan(problem, rules)
 
 
 def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
@@ -130,17 +135,18 @@ def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
         labels, predicted = (
             np.where(it, "same", "different").tolist() for it in (same, main.step <= main.best)
         )
-        columns = {"label": labels, "predicted": predicted, "similarity": main.scores.tolist()}
+        similarity = main.scores.astype(np.float64)
+        columns = {"label": labels, "predicted": predicted, "similarity": similarity.tolist()}
 
         def within(at: Rows) -> Values | None:
-            return _Curve(main.scores[at], same[at]).shares() if has_both(same[at]) else None
+            return average_precision(similarity[at], same[at]) if has_both(same[at]) else None
 
         return Scores(
             rules.metric,
             metrics,
             problem.first,
             labels,
-            main.shares(),
+            average_precision(similarity, same),
             columns,
             blocks=problem.blocks(),
             within=within,
@@ -187,14 +193,3 @@ class _Curve:
             "precision": float(self.precision[best]),
             "recall": float(self.recall[best]),
         }
-
-    def shares(self) -> Values:
-        """The AP plus each pair's influence: as a match itself, and on the precision of those below it."""
-
-        def from_here_down(terms: Values) -> Values:
-            return terms[::-1].cumsum()[::-1][self.step]
-
-        weight = self.gained / self.accepted
-        as_match = self.precision[self.step] - self.ap + from_here_down(weight)
-        influence = self.same * as_match - from_here_down(weight * self.precision)
-        return np.asarray(self.ap + influence / self.same.mean())

@@ -16,7 +16,7 @@ from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import Roc, has_both
 from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
 from earmark.task_types.embedding.without_mteb import WithoutMteb
-from earmark.task_types.pair import BLOCK, PairClassification, PairColumns, Paired
+from earmark.task_types.pair import BLOCK, PairColumns, Paired, PairedTask
 
 
 class TrialColumns(PairColumns):
@@ -29,17 +29,13 @@ class VerificationSettings(Settings):
     """How likely a target trial is taken to be in `min_dcf`."""
 
 
-class Verification(PairClassification, WithoutMteb):
+class Verification(PairedTask, WithoutMteb):
     HEADING = "Ver"
     METRICS = ("one_minus_eer", "auc")
     CUSTOMARY = ("EER", "{eer:.2%}")
 
     columns: TrialColumns = TrialColumns()
     protocol: VerificationSettings = VerificationSettings()
-
-    @property
-    def shares_resampled_clips(self) -> bool:
-        return True
 
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Paired]:
         inputs, trials = super().problem(table, train, findings)
@@ -54,7 +50,7 @@ class Verification(PairClassification, WithoutMteb):
                 links += zip(side.tolist(), names, strict=True)
         return inputs, replace(trials, sources=_speakers(len(inputs), links))
 
-    def plan(self, problem: Paired, rules: Rules[VerificationSettings]) -> Plan:  # type: ignore[override]
+    def plan(self, problem: Paired, rules: Rules[VerificationSettings]) -> Plan:
         target = problem.same
         rows, first, second = problem.clips_in_use()
 

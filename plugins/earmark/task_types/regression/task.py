@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from earmark.data import cells, roles
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import MAX_NAMED, EarmarkError, some
+from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.without_mteb import WithoutMteb
-from earmark.task_types.labelled import content, fewshot
-from earmark.task_types.labelled.fewshot import Fit
+from earmark.task_types.labelled import content
 from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import make_splits
 from earmark.task_types.labelled.task import USUAL_FOLDS, FoldedTask, FoldSettings
+from earmark.task_types.labelled.whole import WholeFits
 from earmark.task_types.regression import correlations, ridge
 
 CORRELATIONS = {"spearman": correlations.spearman, "pearson": correlations.pearson}
@@ -62,22 +64,18 @@ def _plan(problem: Labelled, rules: Rules[FoldSettings]) -> Plan:
     targets = np.array(problem.labels, dtype=np.float64)
     truth = targets[problem.test]
     _require_spread(truth, "scored clips")
-    splits = make_splits(problem, [""] * len(truth), rules)
-    fits = [Fit(split.train, split.test) for split in splits]
-    for fit in fits:
+    fits = WholeFits(make_splits(problem, [""] * len(truth), rules), problem.test)
+    for fit in fits.splits:
         _require_spread(targets[fit.train], "clips that a probe learns from")
-    needs = fewshot.needs([fits], problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         from earmark.task_types.labelled.probes import CORES
 
-        sides = fewshot.sides(needs, vectors)
         predicted, aligned = np.empty((2, len(truth)))
         centre = vectors["train"].mean(axis=0, dtype=np.float64)
-        level = float(np.sort(targets[needs["train"]]).mean())
+        level = float(targets[fits.needs["train"]].mean())
         with CORES.one_thread():
-            for fit in fits:
-                train, test = sides(fit)
+            for fit, train, test in fits.each(vectors):
                 line = ridge.learn(train, targets[fit.train], _inner_folds(problem, fit.train))
                 predicted[fit.test] = line.predict(test)
                 # A fold with high labels leaves a low mean to learn from, which alone would make a pooled
@@ -88,28 +86,20 @@ def _plan(problem: Labelled, rules: Rules[FoldSettings]) -> Plan:
             return CORRELATIONS[rules.metric](truth[at], aligned[at]) if np.ptp(truth[at]) else None
 
         found = {name: correlation(truth, aligned) for name, correlation in CORRELATIONS.items()}
-        values = found[rules.metric]
-        folds = fewshot.fold_means([values[split.test] for split in splits])
-        return Scores(
-            rules.metric,
-            {name: float(each.mean()) for name, each in found.items()} | _errors(truth, predicted),
-            problem.test,
-            [""] * len(truth),
-            values,
-            {"label": truth.tolist(), "predicted": predicted.tolist(), "aligned": aligned.tolist()},
-            folds=folds,
-            fold_names=tuple(split.name for split in splits if folds),
-            within=within,
-            lowest=-1.0,
+        metrics = {name: float(each.mean()) for name, each in found.items()} | _errors(truth, predicted)
+        columns = {"label": truth.tolist(), "predicted": predicted.tolist(), "aligned": aligned.tolist()}
+        scores = fits.scores(
+            rules, Measured(metrics, found[rules.metric], within), [""] * len(truth), columns
         )
+        return replace(scores, lowest=-1.0)
 
-    return Plan(needs, score)
+    return Plan(fits.needs, score)
 
 
 def _require_spread(targets: Values, what: str) -> None:
     if len(np.unique(targets)) < 2:
         raise EarmarkError(
-            f"The {len(targets)} {what} do not have two different labels. Check the labels, splits and groups."
+            f"The {len(targets)} {what} have no two different labels. Check the labels, splits and groups."
         )
 
 
