@@ -87,6 +87,10 @@ def test_windows_cover_the_recording(length, window, hop, starts):
     assert ends - found == pytest.approx(min(window, length))
 
 
+def test_a_codecs_padding_makes_no_window_of_its_own():
+    assert windows.cut(2.02, 1, 1)[1].tolist() == [1, 2.02]
+
+
 @pytest.mark.parametrize(
     ("events", "held"),
     [

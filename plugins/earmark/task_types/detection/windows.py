@@ -8,17 +8,18 @@ from earmark.arrays import Rows, Values
 
 DIGITS = 6
 """Times are rounded to microseconds, so that three hops of 0.1 end at 0.3."""
-LEAST_REST = 0.001
+PADDING = 0.1
+"""A rest this short, such as a codec adds, lengthens the last window instead of making another."""
 
 
 def count(length: float, window: float, hop: float) -> int:
-    return max(math.ceil((length - window - LEAST_REST) / hop), 0) + 1
+    return max(math.ceil((length - window - min(PADDING, hop / 2)) / hop), 0) + 1
 
 
 def cut(length: float, window: float, hop: float) -> tuple[Values, Values]:
-    """The windows' starts and ends. The last is moved back to end with the recording, so all are as long."""
+    """The windows' starts and ends. The last is moved back to end with the recording."""
     starts = np.minimum(np.arange(count(length, window, hop)) * hop, max(length - window, 0))
-    return starts.round(DIGITS), np.minimum(starts + window, length).round(DIGITS)
+    return starts.round(DIGITS), np.r_[starts[:-1] + window, length].round(DIGITS)
 
 
 def holding(starts: Values, ends: Values, events: list[tuple[float, float]]) -> Rows:
