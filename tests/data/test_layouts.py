@@ -87,7 +87,7 @@ def test_other_kinds_of_manifest(read, name, content):
 
 
 def test_templates_and_ids(read):
-    files = {"a.csv": "id,site,day\n7,x,1\n8,y,1\n", "deep/er/007.flac": None, "deep/008.WAV": None}
+    files = {"a.csv": "id,site,day\n7.0,x,1\n8,y,1\n", "deep/er/007.flac": None, "deep/008.WAV": None}
     keys = 'columns: {audio: "**/{id:03}", label: "{site}-{day}"}'
     assert read("path: a.csv", files, keys=keys) == {"test": ["deep/er/007.flac x-1", "deep/008.WAV y-1"]}
 
@@ -221,6 +221,17 @@ def test_audacity_labels(read):
     assert found == {"test": ["0.wav 0.01 0.02 dog bark", "0.wav 0.04 0 click", "1.wav   "]}
 
 
+@pytest.mark.parametrize("line", ['"0.5"\t"1"\t"a b"', "0,5;1;a b\n;;", "5e-1 1.0 a b"])
+def test_a_label_file_from_another_program(read, line):
+    assert read("path: 0.txt", {"0.txt": line}, "audio start end label") == {"test": ["0.wav 0.5 1 a b"]}
+
+
+def test_a_manifest_that_starts_with_numbers_is_no_label_file(read):
+    assert read("path: a.txt", {"a.txt": "n\taudio\tlabel\n5\t0\ta\n6\t1\tb"}) == {
+        "test": ["0.wav a", "1.wav b"]
+    }
+
+
 def test_recordings_of_one_name_are_told_apart_by_their_folders(read):
     files = {f"labels/{site}/a.txt": f"0\t1\t{site}" for site in "xy"} | {
         "wav/x/a.wav": None,
@@ -286,12 +297,14 @@ SET = {"set/a/1.wav": None, "set/b/1.wav": None}
         ("path: set, held_out: {test: t}", SET | {"t": "1.wav"}, "", "could be any of"),
         ("path: set, held_out: {test: t}", SET | {"t": "a/1.wav\na/2.wav"}, "", r"has no a/2\.wav \(t:2\)"),
         ("path: set, held_out: {test: t, dev: t}", SET | {"t": "a/1.wav"}, "", "also in the test list"),
+        ("path: list", {"list": "s1 0 - spoof\ns2 1 - spoof"}, "", "has no header.*`header: "),
         ("path: x/*.txt", {}, "", "no file matches"),
         ("path: a.json", {"a.json": '[{"audio": 1},\n]'}, "", "not valid JSON.*line"),
         ("path: k", {"k/wav.scp": "r 0.wav", "k/segments": "u q 0 1"}, "", "k/segments:1: the recording 'q'"),
         ("path: k", {"k/wav.scp": "r 0.wav\nr 1.wav"}, "", "already listed"),
         ("path: 0.txt", {"0.txt": "2\t1\tdog"}, "", r"0\.txt:1: it ends at 1 s"),
         ("path: 0.txt", {"0.txt": "0\t1\tdog\n1\tcat"}, "", r"0\.txt:2: expected a start"),
+        ("path: l", {"l/0.txt": "NaN\t1\ta\n1\t2\tb\n2\t3\tc"}, "", r"0\.txt:1: expected a start"),
         ("path: 0.2.txt", {"0.2.txt": "0\t1\tdog"}, "", r"missing.*0\.2\.txt:1"),
     ],
 )

@@ -18,8 +18,7 @@ ON_EXAMPLES = {
     "CommonVoice": (40, {"male", "female"}),
     "Scenes": (18, {"park", "tram"}),
     "Fsd": (18, {"Bell", "Metal", "Bark", "Purr", "Animal"}),
-    "Trials": (36, {"same", "different"}),
-    "KaldiTrials": (36, {"same", "different"}),
+    **dict.fromkeys(("Trials", "KaldiTrials"), (36, {"target", "nontarget"})),
     "Commands": (12, {"up", "down", "stop"}),
     **dict.fromkeys(("Nemo", "Kaldi", "Audacity", "Raven"), (80, {"low", "high"})),
 }
@@ -29,7 +28,7 @@ ON_OWN_DATA = {
     "AudioSet": (19, {"/m/dog", "/m/rain", "/m/any dog"}),
     "Spoof": (8, {"bonafide", "spoof"}),
     "Ravdess": (20, {"neutral", "disgust"}),
-    "Machines": (16, {"normal", "anomaly"}),
+    "Machines": (16, {"normal", "anomalous"}),
     "Tags": (20, {"no voice", "duet", "slow"}),
     "Crema": (20, {"ANG", "SAD"}),
     "Readers": (20, {"F", "M"}),
@@ -40,8 +39,8 @@ SEARCHES = {"Captions": (60, 12), "Transcripts": (20, 20)}
 
 class Spectrum:
     def embed_audio(self, clips):
-        spectra = [np.abs(np.fft.rfft(np.asarray(clip)[:800] * np.hanning(800)))[:400] for clip in clips]
-        return np.stack(spectra).reshape(len(clips), 40, 10).mean(axis=2).astype(np.float32)
+        frames = np.stack([np.asarray(clip)[:960].reshape(30, 32) for clip in clips])
+        return np.abs(np.fft.rfft(frames * np.hanning(32))).mean(axis=1).astype(np.float32)
 
 
 def lines(path, *rows):

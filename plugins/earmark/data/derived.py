@@ -1,5 +1,6 @@
 """Makes one column for each role that a task gives as a template or as several columns."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -49,7 +50,7 @@ def _derive(table: Table, role: str, names: list[str], findings: Findings) -> Ta
     if len(names) == 1:
         return table.with_column(column, values[names[0]])
     if role == "label":
-        return table.with_column(column, _labels(table, names, values))
+        return table.with_column(column, _labels(table, names, values, findings))
     filled = [[cell for cell in row if not _is_empty(cell)] for row in rows]
     if role == "candidates":
         return table.with_column(column, [row or None for row in filled])
@@ -66,22 +67,26 @@ def _is_empty(cell: Any) -> bool:
     return not isinstance(cell, bytes | dict) and not cells.verbatim(cell).strip()
 
 
-def _labels(table: Table, names: list[str], values: dict[str, list[Any]]) -> list[list[str]]:
+def _labels(
+    table: Table, names: list[str], values: dict[str, list[Any]], findings: Findings
+) -> list[list[str]]:
     """List each row's labels, from columns that hold a label's name or say whether their own applies."""
     texts = {name: _named(table, name, column) for name, column in values.items()}
     flags = {it: _FLAGS.get(cells.canonical(it).casefold()) for it in set().union(*texts.values())}
-    flagged = [name for name in names if all(flags[it] is not None for it in set(texts[name]))]
     rows = list(zip(*texts.values(), strict=True))
-    if len(flagged) == len(names):
+    counts = Counter(flags[cell] for row in rows for cell in row if cell)
+    if not counts[None]:
+        gaps = (table.place(at) for at, row in enumerate(rows) if counts[False] and "" in row)
+        findings.note("In these rows, an empty cell among the labels counts as 0", gaps)
         return [[name for name, cell in zip(names, row, strict=True) if flags[cell]] for row in rows]
-    if any(len(set(texts[name]) - {""}) > 1 for name in flagged):
+    if 2 * counts[None] < counts.total():
         odd = (
             f"{cell!r} under {name!r} ({table.place(at)})"
             for at, row in enumerate(rows)
             for name, cell in zip(names, row, strict=True)
             if flags[cell] is None
         )
-        raise EarmarkError(f"Some of the columns hold 0 or 1, but there is also {some(odd, MAX_NAMED)}.")
+        raise EarmarkError(f"Most cells hold 0 or 1, but there is also {some(odd, MAX_NAMED)}.")
     # Numbers can be the names of classes, but not fractions, or one that a row has twice.
     if all(map(_is_number, filter(None, flags))) and (
         any("." in cells.canonical(it) for it in flags)

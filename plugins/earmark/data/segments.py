@@ -161,14 +161,20 @@ class _Cutter:
             listed = [cell if isinstance(cell, list) else None for cell in table[column]]
             if any(listed):
                 cells = [
-                    cell and [it for file in cell for it in stretches.get(self._shared(file), [file])] for cell in listed
+                    cell and [it for file in cell for it in stretches.get(self._shared(file), [file])]
+                    for cell in listed
                 ]
                 table = table.with_column(column, cells)
         return table
 
     def _is_whole(self, clip: Clip | None, stretch: Stretch | None) -> bool:
         """Whether a file is as long as its row says, as when it was already cut from a longer one."""
-        if not clip or not stretch or stretch == (0, None) or (length := self._length(self._shared(clip))) is None:
+        if (
+            not clip
+            or not stretch
+            or stretch == (0, None)
+            or (length := self._length(self._shared(clip))) is None
+        ):
             return True
         start, end = stretch
         if end is None or (start > 0 and end <= length):

@@ -21,12 +21,13 @@ def fill(template: str, table: Table) -> list[str]:
     gaps: set[int] = set()
     end = 0
     for field in _FIELD.finditer(template):
-        width = re.fullmatch(r"(?:0([0-9]{1,2})d?)?", field[2] or "")
+        width = re.fullmatch(r"(?:0([0-9]{1,2}))?d?", field[2] or "")
         if not width:
             raise EarmarkError(
                 f"{field[0]} is not known. Write {{{field[1]}}}, or {{{field[1]}:06}} to pad it."
             )
         values = [value.strip() for value in cells.single(table, field[1])]
+        values = [*map(cells.canonical, values)] if field[2] else values  # 30.000 becomes 30.
         gaps.update(row for row, value in enumerate(values) if not value)
         before = template[end : field.start()]
         pieces.append([before + value.zfill(int(width[1] or 0)) for value in values])

@@ -18,7 +18,8 @@ from earmark.errors import EarmarkError
 SUFFIXES = (".txt", ".lab", ".ann")
 BEGIN, END, FILE_OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
 
-_AUDACITY = re.compile(rf"({NUMBER})\s+({NUMBER})(?:\s+(.*))?")
+# Audacity writes tabs. A spreadsheet may save other marks, and quotes.
+_AUDACITY = re.compile(rf'"?({NUMBER})"?(?:\s+|;)"?({NUMBER})"?(?:(?:\s+|;)(?:"(.*)"|(.*)))?')
 _RAVEN_LABELS = ("annotation", "species", "common_name", "species_code", *roles.USUAL["label"])
 _RAVEN_OWN = re.compile(r"selection|view|channel|(begin|end)_(file|path)|.*\(.*\)")
 _Row = dict[str, Any]
@@ -30,13 +31,25 @@ def kind(file: Path) -> str | None:
         return None
     with file.open("rb") as stream:
         lines = stream.read(io.DEFAULT_BUFFER_SIZE).decode("utf-8-sig", "replace").strip().splitlines()
-    for line in lines[: manifests.HEADER_WITHIN]:
-        header = {loosely(cell.strip('"')) for cell in re.split(r"[\t,;|]", line)}
+    rows = [
+        {loosely(cell.strip('"')) for cell in re.split(r"[\t,;|]", line)}
+        for line in lines[: manifests.HEADER_WITHIN]
+    ]
+    for header in rows:
         if loosely(BEGIN) in header:  # With a column of files beside Raven's own, it is a manifest.
             return "Raven" if header.isdisjoint(roles.USUAL["audio"]) else None
     if file.suffix.lower() not in SUFFIXES:
         return None
-    return ("Audacity" if _AUDACITY.fullmatch(lines[0].strip()) else None) if lines else ""
+    if not lines:
+        return ""
+    timed = [line for line in lines if _AUDACITY.fullmatch(line.strip())]
+    # One faulty line, or a title, must not hide a label file. A manifest's rows can start with numbers too.
+    names_audio = any(is_audio(word.strip('"')) for line in timed for word in re.split(r"[\s;]", line))
+    has_header = lines[0] not in timed and not set(map(loosely, re.split(r"[\s;]", lines[0]))).isdisjoint(
+        roles.USUAL["audio"]
+    )
+    is_timed = lines[0] in timed or 2 * len(timed) > len(lines)
+    return "Audacity" if is_timed and not (names_audio or has_header) else None
 
 
 def read(files: Sequence[Path], base: Path, folder: Path | None, findings: Findings, *, cut: bool) -> Table:
@@ -77,8 +90,10 @@ def _audacity(file: Path, name: str) -> list[_Row]:
     rows = []
     for line, place in manifests.read_lines(file, name):
         if found := _AUDACITY.fullmatch(line):
-            rows.append({**stretch(found[1], found[2], place), "label": found[3] or "", LINE: place})
-        elif not line.startswith("\\"):  # Such a line holds the frequencies of the label above.
+            rows.append(
+                {**stretch(found[1], found[2], place), "label": found[3] or found[4] or "", LINE: place}
+            )
+        elif line.strip(";") and not line.startswith("\\"):  # After a backslash come a label's frequencies.
             raise EarmarkError(f"{place}: expected a start, an end and a label, with tabs between them.")
     return rows
 

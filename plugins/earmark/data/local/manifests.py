@@ -88,8 +88,10 @@ def _delimited(
     rows: list[list[str]] = []
     places, faults = [], []
     for line, row in records:
-        if delimiter == "|" and len(row) > len(header) == lines[line - 1].count(" | ") + 1:
-            row = lines[line - 1].strip().split(" | ")  # The bars between cells are padded, and others not.
+        if delimiter == "|" and isinstance(row, list):
+            # Where the bars between cells are padded, one that is not belongs to its cell.
+            padded = lines[line - 1].split(" | ")
+            row = [*map(str.strip, padded if len(row) > len(header) == len(padded) else row)]
         if isinstance(row, str):
             faults.append(f"{name}:{line}: {row}")
         elif not header:
@@ -185,6 +187,8 @@ def _find_header(lines: list[str], known_columns: Sequence[str], name: str) -> t
         below = next(filter(str.strip, lines[number + 1 :]), "")
         if wanted.intersection(map(loosely, words)) and len(below.split()) >= len(words):
             return SPACES, number
+    if min((len(line.split()) for line in lines if line.strip()), default=0) > 1:
+        raise no_header
     return ",", 0
 
 

@@ -144,6 +144,8 @@ def _listing(
     if not files:
         others = some(file.name for file in manifests_in(folder))
         hint = f" To use a manifest ({others}), name it under `data.path`." if others else ""
+        if texts := some(name for name in every if name.lower().endswith(label_files.SUFFIXES)):
+            hint += f" A label file has a start, an end and a label between tabs, unlike {texts}."
         raise EarmarkError(f"{folder} holds no audio files and no metadata.csv.{hint}")
     names = list(map(composed, files))
     prefix = f"{split}/" if split else ""
