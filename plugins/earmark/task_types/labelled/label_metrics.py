@@ -1,7 +1,7 @@
 """Metrics of several labels a clip, from tables with a row for each clip and a column for each label."""
 
 from collections.abc import Callable, Collection
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,8 @@ class Tagged(NamedTuple):
     scores: Vectors
     predicted: Flags
 
-    def take(self, clips: Rows) -> Self:
-        return type(self)(*(table[clips] for table in self))
+    def take(self, clips: Rows) -> "Tagged":
+        return Tagged(self.truth[clips], self.scores[clips], self.predicted[clips])
 
     def measure(self, metric: str, names: Collection[str], ranked: Flags) -> Measured:
         """Measures the metrics in `names`. Only the `ranked` clips count in `lrap`."""
