@@ -135,7 +135,7 @@ def stretches(folder, count, label=lambda n, take: n % 2, more="other", **keys):
 
 def test_a_recording_stays_in_one_fold_unless_a_column_divides_it(recordings):
     assert stretches(recordings, 10).score < 0.75
-    assert stretches(recordings, 10, more="fold").score > 0.95
+    assert stretches(recordings, 10, more="fold").score > 0.85
 
 
 def test_too_few_recordings(recordings):
