@@ -180,15 +180,15 @@ def test_keys_that_disagree_have_their_line(loaded, type, keys, message):
 def test_the_quick_suite_has_a_sound_task_of_each_type(tmp_path):
     catalogue = Catalogue(tmp_path)
     tasks = [catalogue.tasks[name] for name in catalogue.suite("quick").tasks]
-    assert len({task.type for task in tasks}) == len(tasks) == 7
+    assert len({task.type for task in tasks}) == len(tasks) == 11
     files = set()
     for task in tasks:
         data = load(task)
         (part,) = data.parts
         assert task.plan(part.problem, Rules(task.protocol, task.main_metric, False, "cosine")).needs
         assert not data.notes
-        files |= {input.audio.path for input in part.inputs if input.audio}
-    assert len(files) == 96
+        files |= {(input.audio.recording or input.audio).path for input in part.inputs if input.audio}
+    assert len(files) == 102
     assert sum(file.stat().st_size for file in files) < 2_000_000
 
 

@@ -52,8 +52,8 @@ def test_a_gated_folder_of_tasks_runs_the_baselines_models_and_the_projects_own(
 
 def test_a_baseline_of_one_model_on_the_quick_suite_gates_that_model(shop):
     (shop.path / "tasks/Tones.yaml").unlink()
-    shop.run(RECORD, select="mine").assert_outcomes(passed=6)
-    shop.run(GATE, select=None).assert_outcomes(passed=6)
+    shop.run(RECORD, select="mine").assert_outcomes(passed=10)
+    shop.run(GATE, select=None).assert_outcomes(passed=10)
 
 
 def test_recording_replaces_a_damaged_file_and_names_an_item_that_is_gone(gated):

@@ -94,7 +94,7 @@ def test_the_quick_suite_runs_in_an_empty_folder_from_a_wheel_and_from_git(wheel
         assert done.returncode == 0 and "Borda" in done.stdout, done.stdout + done.stderr
         results = [json.loads(file.read_text()) for file in empty.glob("results/latest/*/*.json")]
         worst = {result["type"]: result["score"] for result in sorted(results, key=lambda it: -it["score"])}
-        assert len(results) == 25 and len(worst) == 7 and max(worst.values()) < 1
+        assert len(results) == 41 and len(worst) == 11 and max(worst.values()) < 1
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -26,7 +26,7 @@ def tasks(ids):
 )
 def test_no_selector_means_the_quick_suite_with_the_projects_own_models(shop, args):
     ids = shop.ids(*args)
-    assert len(tasks(ids)) == 7 and all(name.startswith("Quick") for name in ids)
+    assert len(tasks(ids)) == 11 and all(name.startswith("Quick") for name in ids)
     assert models(ids) == QUICK | {"mine"}
 
 
@@ -124,7 +124,7 @@ def test_a_filter_that_names_no_task_stays_with_the_projects_own_or_the_default_
     assert shop.ids("-k", model, "-m", "not slow", "--earmark-record") == [f"Tones[{model}]"]
     (shop.path / "tasks/Tones.yaml").unlink()
     ids = shop.ids("-k", model)
-    assert len(ids) == 6 and all(name.startswith("Quick") for name in ids)
+    assert len(ids) == 10 and all(name.startswith("Quick") for name in ids)
 
 
 def test_each_branch_of_a_filter_names_its_own_tasks(shop):

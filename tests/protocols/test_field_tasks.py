@@ -326,6 +326,11 @@ def test_a_recording_cannot_be_both_learnt_from_and_scored():
         run(events([*rows, rows[1] | {"split": "test", "offset": 2}]))
 
 
+def test_one_recording_cannot_be_cross_validated():
+    with pytest.raises(EarmarkError, match=r"All events are in 0\.wav"):
+        run(events(calls(1)[1:]))
+
+
 def test_too_many_windows_are_refused_before_any_is_cut():
     wav("long.wav", np.zeros(1_100 * 100, np.float32), rate=100)
     with pytest.raises(EarmarkError, match="windows, and the limit is 1,000,000"):

@@ -80,14 +80,14 @@ def of_windows(
         labels += held
         rows += [each.rows[0]] * len(starts)
     audio, label = (roles.required(task.columns, table, role) for role in ("audio", "label"))
-    columns = {**_shared_columns(task, table, found, label).take(rows).columns, audio: clips, label: labels}
+    columns = {**_shared_columns(task, table, found).take(rows).columns, audio: clips, label: labels}
     columns |= {"start": [clip.start for clip in clips], "end": [clip.end for clip in clips]}
     return Table(columns, table.class_names)
 
 
-def _shared_columns(task: EmbeddingTask, table: Table, found: Sequence[Recording], label: str) -> Table:
+def _shared_columns(task: EmbeddingTask, table: Table, found: Sequence[Recording]) -> Table:
     needed = {roles.optional(task.columns, table, role) for role in ("group", "fold")}
-    needed |= {table.find(name) for name in task.slices} - {label}
+    needed |= {table.find(name) for name in task.slices}
     kept: dict[str, list[Any]] = {}
     for name, column in table.columns.items():
         mixed = [each.clip.name for each in found if len({cells.text(column[row]) for row in each.rows}) > 1]

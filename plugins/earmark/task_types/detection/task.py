@@ -53,6 +53,11 @@ class Detection(FoldedTask, WithoutMteb):
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         def cut(events: Table) -> Table:
             window, found = self.protocol.window, tables.recordings(self, events, findings)
+            if train is None and len(found) == 1 and not findings.errors:
+                raise EarmarkError(
+                    f"All events are in {found[0].clip.name}, and a recording stays in one fold. Add "
+                    "recordings, or cut this one into several files."
+                )
             return tables.of_windows(self, events, found, window, self.protocol.hop or window)
 
         inputs, problem = super().problem(cut(table), train and cut(train), findings)
