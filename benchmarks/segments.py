@@ -25,11 +25,13 @@ import numpy as np
 
 import earmark
 from earmark.audio import waveforms
-from earmark.audio.clips import FileClip, Samples
+from earmark.audio.clips import FileClip, Input, Samples
 from earmark.audio.damage import decoded_seconds
 from earmark.audio.segments import seconds
 from earmark.data.tables import positions
-from earmark.specs.catalogue import read_task
+from earmark.encoders.encoder import Encoder
+from earmark.specs.catalogue import Catalogue, read_task
+from earmark.specs.model import EncoderSpec
 
 SEGMENTS = 10_000
 MP3_RATE = 44_100
@@ -79,6 +81,12 @@ def score(manifest: Path) -> float:
 
 def decode(file: Path) -> float:
     return decoded_seconds(FileClip(file, file.name), None)
+
+
+def embed_whole(file: Path) -> float:
+    spec = Catalogue().models.named("logmel").model_copy(update={"long_audio": "windows", "max_seconds": 1})
+    assert isinstance(spec, EncoderSpec)
+    return len(Encoder(spec).embed([Input(file.name, FileClip(file, file.name))]))
 
 
 def read_segments(manifest: Path) -> float:
@@ -150,7 +158,9 @@ def lossy(hours: float, folder: Path) -> None:
     once = measure(decode, folder / "long.mp3")
     print(f"One decode of {once.value / 3600:.2f} hours of MP3: {once.against(once)}", flush=True)
     print(f"Reading {SEGMENTS:,} segments: {measure(read_segments, manifest).against(once)}", flush=True)
-    print(f"Also resampling, embedding and scoring them: {measure(score, manifest).against(once)}")
+    scored, whole = measure(score, manifest), measure(embed_whole, folder / "long.mp3")
+    print(f"Also resampling, embedding and scoring them: {scored.against(once)}")
+    print(f"The same, against embedding the whole file in windows of 1 s: {scored.against(whole)}")
 
 
 def main() -> None:

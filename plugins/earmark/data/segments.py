@@ -8,6 +8,7 @@ from earmark.audio.clips import Clip, FileClip
 from earmark.audio.segments import Segment, seconds
 from earmark.data import roles
 from earmark.data import times as timing
+from earmark.data.cells import text
 from earmark.data.checks import Findings
 from earmark.data.tables import Collection, Subsets, Table
 from earmark.data.times import Stretch, TimeColumns
@@ -109,11 +110,9 @@ class _Cutter:
         if not first or not (audio := self._audio_columns(table)):
             return table
         self.found_times = True
-        second = timing.of_second_clip(first, table) if audio[1:] else None
+        sources = timing.of_each_clip(first, audio, table)
         try:
-            timed = {
-                name: timing.read(table, it) for name, it in zip(audio, (first, second), strict=False) if it
-            }
+            timed = {name: timing.read(table, it) for name, it in sources.items()}
         except EarmarkError:
             if certain:
                 raise
@@ -126,11 +125,18 @@ class _Cutter:
         whole = [name for name in audio if name not in timed]
         self._findings.note("These columns have no times of their own, so they name whole files", whole)
         for name, stretches in timed.items():
-            untimed = (table.place(row) for row, it in enumerate(stretches) if not it and table[name][row])
-            self._findings.note(f"Rows with no times for {name!r} stand for their whole file", untimed)
-            cells = zip(table[name], stretches, strict=True)
+            written = zip(table[name], *(table[column] for column in sources[name] if column), strict=True)
+            self._findings.note(
+                "In rows with an empty time, the stretch reaches to that end of the file",
+                (
+                    table.place(row)
+                    for row, (clip, *own) in enumerate(written)
+                    if clip and "" in map(text, own)
+                ),
+            )
+            clips = zip((clip and self._shared(clip) for clip in table[name]), stretches, strict=True)
             table = table.with_column(
-                name, [self._segment(self._shared(clip), *it) if clip and it else clip for clip, it in cells]
+                name, [self._segment(clip, *it) if clip and it else clip for clip, it in clips]
             )
         return self._with_candidates(table, audio[-1])
 
@@ -161,14 +167,20 @@ class _Cutter:
             listed = [cell if isinstance(cell, list) else None for cell in table[column]]
             if any(listed):
                 cells = [
-                    cell and [it for file in cell for it in stretches.get(self._shared(file), [file])] for cell in listed
+                    cell and [it for file in cell for it in stretches.get(self._shared(file), [file])]
+                    for cell in listed
                 ]
                 table = table.with_column(column, cells)
         return table
 
     def _is_whole(self, clip: Clip | None, stretch: Stretch | None) -> bool:
         """Whether a file is as long as its row says, as when it was already cut from a longer one."""
-        if not clip or not stretch or stretch == (0, None) or (length := self._length(self._shared(clip))) is None:
+        if (
+            not clip
+            or not stretch
+            or stretch == (0, None)
+            or (length := self._length(self._shared(clip))) is None
+        ):
             return True
         start, end = stretch
         if end is None or (start > 0 and end <= length):

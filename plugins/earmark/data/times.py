@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from datetime import time, timedelta
+from itertools import product
 from typing import Any, NamedTuple
 
 from earmark.data import cells, roles
@@ -17,9 +18,12 @@ Stretch = tuple[float, float | None]
 _STARTS = {"start", "begin", "beginning", "onset", "from", "beg", "tmin", "xmin", "stime", "offset"}
 _ENDS = {"end", "stop", "finish", "to", "tmax", "xmax", "etime", "offset"}
 _DURATIONS = {"duration", "dur", "length", "len"}
+_MILLISECONDS = {"ms", "msec", "millis", "milliseconds"}
+_NOT_TIMES = {"from", "to", "freq", "frequency", "hz", "khz", "year", "date", "day", "char", "line", "page"}
+"""With another word beside it, one of these makes a name such as `start_year` no time in a file."""
 _FILLERS = {
     *("t", "time", "times", "timestamp", "ts", "at", "pos", "position", "1", "a"),
-    *("s", "sec", "secs", "second", "seconds", "ms", "msec", "millis", "milliseconds"),
+    *("s", "sec", "secs", "second", "seconds", *_MILLISECONDS),
     *("sample", "samples", "frame", "frames"),
     *("audio", "file", "clip", "segment", "seg", "chunk", "window", "event", "call", "utt", "utterance"),
 }
@@ -71,7 +75,7 @@ def usual(table: Table) -> TimeColumns | None:
     offset, duration = table.find("offset"), table.find("duration")
     if not (offset and duration):
         return None
-    starts = [name for name in _like(table, _STARTS) if name != offset]
+    starts = [name for name, topic in _like(table, _STARTS).items() if name != offset and not topic]
     if starts and not any(table[name] == table[offset] for name in starts):
         return None
     return TimeColumns(offset, None, duration)
@@ -79,61 +83,90 @@ def usual(table: Table) -> TimeColumns | None:
 
 def likely(table: Table) -> TimeColumns | None:
     """Return the columns that look like each row's times, by their names and their cells."""
-    starts = sorted(_like(table, _STARTS), key=lambda name: "offset" in loosely(name))
-    if not starts:
-        return None
-    end = next((name for name in _like(table, _ENDS) if name != starts[0]), None)
-    return TimeColumns(starts[0], end, None if end else next(iter(_like(table, _DURATIONS)), None))
-
-
-def _like(table: Table, words: set[str]) -> list[str]:
-    """Return the columns whose name is one of `words`, as in `Begin Time (s)`, and that mostly hold times."""
-    found = []
-    for name in table.names:
-        spaced = re.sub(
-            r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=time|sec)|(?<=\bt)(?=start|end|stop)", " ", name
+    starts = _like(table, _STARTS)
+    for start in sorted(starts, key=lambda name: (len(starts[name]), "offset" in _words(name))):
+        end, duration = (
+            next(
+                (name for name, its in _like(table, kind).items() if its == starts[start] and name != start),
+                None,
+            )
+            for kind in (_ENDS, _DURATIONS)
         )
-        rest = set(re.findall(r"[a-z]+|\d+", spaced.casefold())) - _FILLERS
-        if len(rest) == 1 and rest <= words:
+        if end or duration or not starts[start]:
+            return TimeColumns(start, end, None if end else duration)
+    return None
+
+
+def _like(table: Table, kind: set[str]) -> dict[str, set[str]]:
+    """Return the columns of times that have a word of this kind, each with the other words that matter."""
+    found = {}
+    for name in table.names:
+        words = _words(name) - _FILLERS
+        topic = words - kind
+        if len(words & kind) == 1 and not (topic and words & _NOT_TIMES):
             values = [value for value in map(_seconds, table[name]) if value is not None]
             if 2 * sum(map(math.isfinite, values)) > len(values):
-                found.append(name)
+                found[name] = topic
     return found
 
 
-def of_second_clip(first: TimeColumns, table: Table) -> TimeColumns | None:
-    """Return the times of a row's second clip: `start2` goes with `start` or `start1`, and so on."""
+def _words(name: str) -> set[str]:
+    """Split a name such as `Begin Time (s)`, `startTime` or `tstart2`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]{3})(?=time|sec)|(?<=\bt)(?=start|end|stop)", " ", name)
+    return set(re.findall(r"[a-z]+|\d+", spaced.casefold()))
+
+
+def of_each_clip(given: TimeColumns, audio: list[str], table: Table) -> dict[str, TimeColumns]:
+    """Return the times for each column of `audio` that has some. They are told apart by their names."""
+    if len(audio) == 1:
+        return {audio[0]: given}
+    own, other = audio[:2]
+    if _words(given.start) & ({"2", "b"} | _words(other) - _words(own) - _FILLERS):
+        own, other = other, own
 
     def twin(name: str | None) -> str | None:
+        """`start2` goes with `start` or `start1`, `end_b` with `end_a`, and `test_end` with `enrol_end`."""
         if not name:
             return None
-        swapped = re.sub(r"(?<![a-z])a(?![a-z])", "b", loosely(name)).replace("1", "2")
-        return table.find(*{swapped} - {loosely(name)}, f"{name}2", f"{name}_2")
+        name = loosely(name)
+        marks = [
+            ("1", "2"),
+            ("a", "b"),
+            *sorted(product(_words(own) - _words(other), _words(other) - _words(own))),
+        ]
+        swapped = (_swap(name, old, new) for old, new in marks)
+        return table.find(*(it for it in swapped if it != name), f"{name}2", f"{name}_2")
 
-    start, end, duration = map(twin, first)
+    start, end, duration = map(twin, given)
     if not (start or end or duration):
-        return None
+        return {own: given}
     if not (start and (end or duration)):
         raise EarmarkError(
-            f"The second clip has only one column of times, {start or end or duration!r}. It needs one for "
-            f"each of {some(filter(None, first))}."
+            f"{other!r} has only one column of times, {start or end or duration!r}. It needs one for "
+            f"each of {some(filter(None, given))}."
         )
-    return TimeColumns(start, end, duration)
+    return {own: given, other: TimeColumns(start, end, duration)}
+
+
+def _swap(name: str, old: str, new: str) -> str:
+    return re.sub(r"[a-z]+|\d+", lambda word: new if word[0] == old else word[0], name)
 
 
 def read(table: Table, columns: TimeColumns) -> list[Stretch | None]:
     """Return each row's stretch, or None if its cells are empty. Raise if some cannot be read."""
     other = columns.end or columns.duration
     written = list(zip(table[columns.start], table[other] if other else [None] * len(table), strict=True))
+    units = [1000 if _words(name or "") & _MILLISECONDS else 1 for name in (columns.start, other)]
     stretches: list[Stretch | None] = []
     faults: dict[str, list[int]] = {}
     for row, pair in enumerate(written):
         start, end = given = tuple(map(_seconds, pair))
-        start, end = start or 0.0, None if end == -1 else end  # Kaldi writes -1 for the end of the file.
+        start = (start or 0) / units[0]
+        end = None if end is None or end == -1 else end / units[1]  # Kaldi writes -1 for the end of the file.
         if end is not None and columns.duration:
             end = round(start + end, 9)
         if not math.isfinite(start + (end or 0)):
-            faults.setdefault("are not seconds, such as 83.5 or 1:23.5", []).append(row)
+            faults.setdefault("have times that are not seconds, such as 83.5 or 1:23.5", []).append(row)
         elif start < 0:
             faults.setdefault("start before their file does", []).append(row)
         elif end is not None and end < start:
@@ -143,7 +176,7 @@ def read(table: Table, columns: TimeColumns) -> list[Stretch | None]:
         where = " and ".join(repr(name) for name in columns if name)
         raise EarmarkError(
             "\n".join(
-                f"Some times in {where} {fault}: "
+                f"By {where}, some rows {fault}: "
                 f"{some((_shown(written[row], table.place(row)) for row in rows), MAX_NAMED)}. Correct them."
                 for fault, rows in faults.items()
             )

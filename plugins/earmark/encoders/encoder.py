@@ -308,7 +308,9 @@ class _Table:
     def __init__(self, model: str, keys: list[bytes], inputs: Sequence[Input], usage: Usage) -> None:
         self.model = model
         self.usage = usage
-        self.missing = dict(sorted(zip(keys, inputs, strict=True), key=lambda job: by_recording(job[1].audio)))
+        self.missing = dict(
+            sorted(zip(keys, inputs, strict=True), key=lambda job: by_recording(job[1].audio))
+        )
         self.vectors: Vectors = np.empty((len(keys), 0), np.float32)
         self._rows: dict[bytes, list[int]] = {}
         for row, key in enumerate(keys):
