@@ -1,10 +1,11 @@
 """Counts how often the 95% intervals of each type of task hold the true value.
 
-    python -m benchmarks.coverage [--runs 400] [--seed 0] [TYPE ...]
+    python -m benchmarks.coverage [--seeds 101 102 103] [--runs 200] [--types TYPE ...]
 
-Each run writes a fresh manifest, makes up the vectors of two models, and scores both as a real run would.
-The mean over all runs stands for the true value. In grouped data, twelve speakers of unequal size each have
-their own offset and their own clarity, which differs between the models too.
+A seed picks a design: how many clips, speakers and dimensions, and how hard the task is. Each run writes a
+fresh manifest, makes up the vectors of two models, and scores both as a real run would. The mean over the
+runs stands for the true value. In grouped data, each speaker has an own offset and an own clarity, which
+differs between the models too.
 """
 
 import argparse
@@ -14,27 +15,31 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.results.intervals import paired
+from earmark.results.intervals import interval, paired
 from earmark.specs.catalogue import read_task
 from earmark.specs.model import EncoderSpec
 from earmark.task_types.embedding.outcomes import Scored
 from tests.support.workshop import write_wav
 
-CLIPS, SPEAKERS, WIDTH, CLASSES, SECONDS = 240, 12, 10, 4, 20
-MEANS = np.eye(CLASSES, WIDTH)
+MOST_CLIPS, MOST_SPEAKERS, CLASSES, SECONDS = 400, 24, 4, 20
 
 
 class World:
     """One draw of speakers. `vectors` holds what both models make of each clip, window or text."""
 
-    def __init__(self, rng, grouped):
-        self.rng, self.vectors = rng, {}
-        self.speakers = rng.choice(SPEAKERS, CLIPS, p=rng.dirichlet(np.full(SPEAKERS, 8))).tolist()
-        self.offsets = grouped * 0.3 * rng.standard_normal((SPEAKERS, WIDTH))
-        self.noise = np.exp(grouped * 0.3 * rng.standard_normal((SPEAKERS, 2)))
+    def __init__(self, design, rng, grouped):
+        plan = np.random.default_rng(design)
+        self.clips, self.count, self.width = plan.integers(
+            [150, 6, 6], [MOST_CLIPS, MOST_SPEAKERS, 20]
+        ).tolist()
+        level, spread = plan.uniform([0.7, 0.15], [1.2, 0.4])
+        self.rng, self.vectors, self.means = rng, {}, np.eye(CLASSES, self.width)
+        self.speakers = rng.choice(self.count, self.clips, p=rng.dirichlet(np.full(self.count, 8))).tolist()
+        self.offsets = grouped * spread * rng.standard_normal((self.count, self.width))
+        self.noise = level * np.exp(grouped * spread * rng.standard_normal((self.count, 2)))
 
     def hear(self, name, signal, speaker):
-        first, more = self.rng.standard_t(8, (2, WIDTH)) * self.noise[speaker][:, None]
+        first, more = self.rng.standard_t(8, (2, self.width)) * self.noise[speaker][:, None]
         heard = signal + self.offsets[speaker] + first
         self.vectors[name] = np.array([heard, heard + 0.7 * more], np.float32)
         return name
@@ -49,47 +54,49 @@ class World:
 
 
 def classes(world):
-    labels = world.rng.choice(CLASSES, CLIPS, p=[0.35, 0.25, 0.2, 0.2]).tolist()
+    labels = world.rng.choice(CLASSES, world.clips, p=[0.35, 0.25, 0.2, 0.2]).tolist()
     for label in range(CLASSES):
-        world.text(f"c{label}", MEANS[label])
-    return [world.clip(n, 2.5 * MEANS[label]) | {"label": f"c{label}"} for n, label in enumerate(labels)]
+        world.text(f"c{label}", world.means[label])
+    return [
+        world.clip(n, 2.5 * world.means[label]) | {"label": f"c{label}"} for n, label in enumerate(labels)
+    ]
 
 
 def tags(world):
-    present = world.rng.random((CLIPS, CLASSES)) < 0.35
+    present = world.rng.random((world.clips, CLASSES)) < 0.35
     return [
-        world.clip(n, 2 * row @ MEANS) | {"label": ";".join(f"c{it}" for it in np.flatnonzero(row))}
+        world.clip(n, 2 * row @ world.means) | {"label": ";".join(f"c{it}" for it in np.flatnonzero(row))}
         for n, row in enumerate(present)
         if row.any()
     ]
 
 
 def numbers(world):
-    targets = world.rng.gamma(4, 0.5, CLIPS).tolist()
-    return [world.clip(n, 1.2 * it * MEANS[0]) | {"label": it} for n, it in enumerate(targets)]
+    targets = world.rng.gamma(4, 0.5, world.clips).tolist()
+    return [world.clip(n, 1.2 * it * world.means[0]) | {"label": it} for n, it in enumerate(targets)]
 
 
 def faults(world):
-    odd = (world.rng.random(CLIPS) < 0.3).tolist()
-    signals = (1.5 + it * 1.5 * world.rng.standard_normal(WIDTH) for it in odd)
+    odd = (world.rng.random(world.clips) < 0.3).tolist()
+    signals = (1.5 + it * 1.5 * world.rng.standard_normal(world.width) for it in odd)
     return [world.clip(n, it) | {"label": "odd" if odd[n] else "normal"} for n, it in enumerate(signals)]
 
 
 def pairs(world):
     rows = []
-    for n in range(CLIPS):
-        same, sources = world.rng.random() < 0.4, world.rng.standard_normal((2, WIDTH))
-        second = world.hear(f"{CLIPS + n}.wav", sources[0 if same else 1], world.speakers[n])
+    for n in range(world.clips):
+        same, sources = world.rng.random() < 0.4, world.rng.standard_normal((2, world.width))
+        second = world.hear(f"{world.clips + n}.wav", sources[0 if same else 1], world.speakers[n])
         rows.append(world.clip(n, sources[0]) | {"audio2": second, "label": int(same)})
     return rows
 
 
 def trials(world):
     """Each clip is tried against two of its own speaker and two of any."""
-    voices, speakers = world.rng.standard_normal((SPEAKERS, WIDTH)), np.array(world.speakers)
+    voices, speakers = world.rng.standard_normal((world.count, world.width)), np.array(world.speakers)
     clips, rows = [world.clip(n, voices[it]) for n, it in enumerate(speakers)], []
     for n, own in enumerate(speakers):
-        others = [*world.rng.choice(np.flatnonzero(speakers == own), 2), *world.rng.choice(CLIPS, 2)]
+        others = [*world.rng.choice(np.flatnonzero(speakers == own), 2), *world.rng.choice(world.clips, 2)]
         rows += [
             clips[n] | {"audio2": f"{it}.wav", "speaker2": speakers[it], "label": int(speakers[it] == own)}
             for it in others
@@ -100,17 +107,17 @@ def trials(world):
 
 def captions(world):
     rows = []
-    for n, meaning in enumerate(world.rng.standard_normal((CLIPS, WIDTH))):
-        listed = ";".join(f"t{it}" for it in {n, *world.rng.choice(CLIPS, 30).tolist()})
+    for n, meaning in enumerate(world.rng.standard_normal((world.clips, world.width))):
+        listed = ";".join(f"t{it}" for it in {n, *world.rng.choice(world.clips, 30).tolist()})
         rows.append(world.clip(n, meaning) | {"text": world.text(f"t{n}", meaning), "candidates": listed})
     return rows
 
 
 def events(world):
     rows = []
-    for speaker in range(SPEAKERS):
+    for speaker in range(world.count):
         for start, row in enumerate(world.rng.random((SECONDS, 2)) < 0.3):
-            world.hear((f"long{speaker}.wav", start), 1.8 * row @ MEANS[:2], speaker)
+            world.hear((f"long{speaker}.wav", start), 1.8 * row @ world.means[:2], speaker)
             place = {"file_name": f"long{speaker}.wav", "speaker": speaker, "offset": start, "duration": 1}
             rows += [place | {"label": f"c{it}"} for it in np.flatnonzero(row)]
     return rows
@@ -135,16 +142,16 @@ TYPES = {
 def write_audio(folder):
     """The sound is never decoded. It only gives each file its length and a content of its own."""
     rng = np.random.default_rng(0)
-    for n in range(2 * CLIPS):
+    for n in range(2 * MOST_CLIPS):
         write_wav(folder / f"{n}.wav", rng.uniform(-0.5, 0.5, 16))
-    for n in range(SPEAKERS):
+    for n in range(MOST_SPEAKERS):
         write_wav(folder / f"long{n}.wav", rng.uniform(-0.5, 0.5, 1000 * SECONDS), 1000)
 
 
-def run(kind, grouped, rng, folder):
+def run(kind, grouped, world, folder):
     """Returns the cells of the two models."""
     make, keys = TYPES[kind]
-    rows = make(world := World(rng, grouped))
+    rows = make(world)
     with (folder / "rows.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
@@ -164,29 +171,36 @@ def run(kind, grouped, rng, folder):
         yield Scored(part, scores, task.units(part, scores), task.columns.group).cell(())
 
 
-def coverage(kind, grouped, runs, seed, folder):
-    """Returns the mean score, and the share of single and of paired intervals that hold the true value."""
-    rng = np.random.default_rng([seed, list(TYPES).index(kind), grouped])
-    cells = [[*run(kind, grouped, rng, folder)] for _ in range(runs)]
-    before, after = np.mean([[cell.score for cell in both] for both in cells], axis=0)
-    single = [first.interval for first, _ in cells]
-    change = [paired([first], [second]) for first, second in cells]
+def simulate(kind, grouped, design, runs, folder):
+    rng = np.random.default_rng([design, list(TYPES).index(kind), grouped])
+    return [[*run(kind, grouped, World(design, rng, grouped), folder)] for _ in range(runs)]
+
+
+def coverage(runs):
+    """Returns the share of single and of paired intervals that hold the true value."""
+    before, after = np.mean([[cell.score for cell in both] for both in runs], axis=0)
+    single = [interval([first]) for first, _ in runs]
+    change = [paired([first], [second]) for first, second in runs]
     spans = (single, before), (change, after - before)
-    return before, *(np.mean([low <= truth <= high for low, high in each]) for each, truth in spans)
+    return [np.mean([low <= truth <= high for low, high in each]) for each, truth in spans]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("types", nargs="*", default=list(TYPES))
-    parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--types", nargs="+", default=list(TYPES))
+    parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103])
+    parser.add_argument("--runs", type=int, default=200)
     options = parser.parse_args()
-    print("| Type | Score | Single | Paired | Grouped: score | Single | Paired |\n|---|" + "--:|" * 6)
-    with tempfile.TemporaryDirectory() as folder:
-        write_audio(Path(folder))
+    print("| Type | Single | Paired | Grouped, single | Grouped, paired |\n|---|" + "--:|" * 4)
+    with tempfile.TemporaryDirectory() as name:
+        write_audio(folder := Path(name))
         for kind in options.types:
-            both = [coverage(kind, it, options.runs, options.seed, Path(folder)) for it in (False, True)]
-            figures = (f"{score:.2f} | {single:.1%} | {change:.1%}" for score, single, change in both)
+            figures = []
+            for grouped in (False, True):
+                found = [coverage(simulate(kind, grouped, it, options.runs, folder)) for it in options.seeds]
+                figures += (
+                    f"{it.mean():.1f} ({it.min():.0f} to {it.max():.0f})" for it in 100 * np.array(found).T
+                )
             print(f"| {kind} | {' | '.join(figures)} |", flush=True)
 
 

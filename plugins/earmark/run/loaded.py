@@ -71,7 +71,9 @@ def _named_files(value: object) -> Iterator[Path]:
     """Yields the files and folders that a task's keys name."""
     match value:
         case Path():
-            yield value
+            yield next(it for it in (value, *value.parents) if it.exists())  # For a glob, its folder.
+        case dict():
+            yield from _named_files([*value.values()])
         case Record():
             yield from _named_files([it for key, it in value if key not in ("file", "audio_folder")])
         case list() | tuple():
