@@ -9,6 +9,7 @@ import argparse
 import csv
 import io
 import logging
+import math
 import multiprocessing
 import os
 import resource
@@ -25,7 +26,7 @@ import numpy as np
 
 import earmark
 from earmark.audio import waveforms
-from earmark.audio.clips import FileClip, Input, Samples
+from earmark.audio.clips import BytesClip, FileClip, Input, Samples
 from earmark.audio.damage import decoded_seconds
 from earmark.audio.segments import seconds
 from earmark.data.tables import positions
@@ -150,7 +151,7 @@ def lossy(hours: float, folder: Path) -> None:
     minute = RANDOM.uniform(-0.3, 0.3, (2, 60 * MP3_RATE)).astype(np.float32)
     content = encoded(minute, MP3_RATE, "mp3", "libmp3lame")
     with (folder / "long.mp3").open("wb") as file:
-        file.writelines([content] * round(60 * hours))
+        file.writelines([content] * math.ceil(3600 * hours / seconds(BytesClip(content, "minute"))))
     length = seconds(FileClip(folder / "long.mp3", "long.mp3"))
     starts = RANDOM.permutation(np.linspace(0, length - 1, SEGMENTS).round(3))
     rows = (("long.mp3", at % 10, "test" if at % 7 else "train", it, 1) for at, it in enumerate(starts))

@@ -1,4 +1,7 @@
-"""Turns rows that name a stretch of a file into segments, and checks that the stretches exist."""
+"""Turns rows that name a stretch of a file into segments, and checks that the stretches exist.
+
+A reader of label files gives its table the columns `offset` and `duration`, which a task need not name.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -30,13 +33,6 @@ def times(columns: Columns, table: Table) -> list[Stretch | None]:
     if likely := timing.likely(table):
         raise _not_named(likely)
     return [None] * len(table)
-
-
-def with_times(table: Table, start: str, end: str) -> Table:
-    """Mark two columns as a table's times, so that a task need not name them. For readers of label files."""
-    stretches = timing.read(table, TimeColumns(start, end))
-    durations = [None if not it or it[1] is None else round(it[1] - it[0], 9) for it in stretches]
-    return table.with_column("offset", table[start]).with_column("duration", durations)
 
 
 def cut(
