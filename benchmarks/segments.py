@@ -126,7 +126,8 @@ def lossless(manifest: Path, folder: Path) -> None:
     rows = list(csv.DictReader(manifest.read_text(encoding="utf-8").splitlines()))
     files = [(manifest.parent / row["file_name"]).resolve() for row in rows]
     clips = [waveforms.load(FileClip(file, file.name), None, None) for file in files]
-    rate, spans = clips[0].rate, {}
+    rate = clips[0].rate
+    spans: dict[int, Iterable[float]] = {}
     for speaker, own in positions(row["speaker"] for row in rows).items():
         order = RANDOM.permutation(own)
         lengths = np.array([len(clips[row].samples) for row in order])
