@@ -9,6 +9,7 @@ import argparse
 import csv
 import io
 import logging
+import math
 import multiprocessing
 import os
 import resource
@@ -25,7 +26,7 @@ import numpy as np
 
 import earmark
 from earmark.audio import waveforms
-from earmark.audio.clips import FileClip, Input, Samples
+from earmark.audio.clips import BytesClip, FileClip, Input, Samples
 from earmark.audio.damage import decoded_seconds
 from earmark.audio.segments import seconds
 from earmark.data.tables import positions
@@ -125,7 +126,8 @@ def lossless(manifest: Path, folder: Path) -> None:
     rows = list(csv.DictReader(manifest.read_text(encoding="utf-8").splitlines()))
     files = [(manifest.parent / row["file_name"]).resolve() for row in rows]
     clips = [waveforms.load(FileClip(file, file.name), None, None) for file in files]
-    rate, spans = clips[0].rate, {}
+    rate = clips[0].rate
+    spans: dict[int, Iterable[float]] = {}
     for speaker, own in positions(row["speaker"] for row in rows).items():
         order = RANDOM.permutation(own)
         lengths = np.array([len(clips[row].samples) for row in order])
@@ -150,7 +152,7 @@ def lossy(hours: float, folder: Path) -> None:
     minute = RANDOM.uniform(-0.3, 0.3, (2, 60 * MP3_RATE)).astype(np.float32)
     content = encoded(minute, MP3_RATE, "mp3", "libmp3lame")
     with (folder / "long.mp3").open("wb") as file:
-        file.writelines([content] * round(60 * hours))
+        file.writelines([content] * math.ceil(3600 * hours / seconds(BytesClip(content, "minute"))))
     length = seconds(FileClip(folder / "long.mp3", "long.mp3"))
     starts = RANDOM.permutation(np.linspace(0, length - 1, SEGMENTS).round(3))
     rows = (("long.mp3", at % 10, "test" if at % 7 else "train", it, 1) for at, it in enumerate(starts))
