@@ -121,6 +121,14 @@ def test_an_impulse_response_is_applied_without_its_delay(here):
     np.testing.assert_allclose(wet, expected * 10 ** (decibels(noise(), expected) / 20), atol=1e-5)
 
 
+def test_mp3_takes_noise_of_any_length(here):
+    """Flushing the encoder failed for about one clip in five at some bit rates."""
+    random = np.random.default_rng(0)
+    for condition in conditions("codec: mp3, kbps: [128, 160]"):
+        for size in random.integers(2000, 20_000, 12):
+            assert len(heard(wav("a.wav", random.uniform(-0.5, 0.5, size)), condition)) == size
+
+
 @pytest.mark.parametrize("item", ["mp3, kbps: [8, 128]", "opus, kbps: [8, 64]", "telephone"])
 def test_codecs_keep_length_and_timing_and_lose_detail(here, item):
     sweep = (0.3 * np.sin(2 * np.pi * np.cumsum(np.linspace(200, 3000, 16_000)) / 16_000)).astype(np.float32)

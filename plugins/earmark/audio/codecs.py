@@ -30,13 +30,25 @@ def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
         stream = output.add_stream(encoder, rate=inner, layout="mono")
         assert isinstance(stream, av.AudioStream)
         stream.codec_context.bit_rate = kbps * 1000
-        frame = av.AudioFrame.from_ndarray(np.clip(sent, -1, 1)[None], format="flt", layout="mono")
-        frame.sample_rate, frame.pts = inner, 0
-        packets = [*stream.encode(frame), *stream.encode(None)]
+        packets, fed = stream.encode(_frame(sent, inner, 0)), len(sent)
+        if (
+            codec == "mp3"
+        ):  # Flushing LAME can overflow FFmpeg's buffer, so silence pushes the last frames out.
+            while not packets or (packets[-1].pts or 0) < len(sent):
+                packets += stream.encode(_frame(np.zeros(inner, np.float32), inner, fed))
+                fed += inner
+        else:
+            packets += stream.encode(None)
         delay = -(packets[0].pts or 0) if codec == "mp3" else 0
         output.mux(packets)
     received = waveforms.load(BytesClip(file.getvalue(), codec), None, (delay + len(sent)) / inner).samples
     return _resampled(received[delay:], inner, rate)[: len(samples)]
+
+
+def _frame(samples: Samples, rate: int, start: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.clip(samples, -1, 1)[None], format="flt", layout="mono")
+    frame.sample_rate, frame.pts = rate, start
+    return frame
 
 
 def _resampled(samples: Samples, source: int, target: int) -> Samples:

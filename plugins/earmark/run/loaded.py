@@ -29,7 +29,8 @@ class LoadedTasks:
         self._kept: dict[str, _Kept] = {}
 
     def get(self, task: TaskSpec, subsets: Sequence[str], context: Context) -> TaskData:
-        key = repr((task, tuple(subsets)))  # Not its name: a fixture may have changed it.
+        # Not its name, since a fixture may have changed it. `start: null` differs from no `start` at all.
+        key = repr((task, task.model_dump(exclude_unset=True), tuple(subsets)))
         kept = self._kept.get(key)
         if kept is None or (self._watch and not _is_current(kept, task)):
             self._kept.pop(key, None)

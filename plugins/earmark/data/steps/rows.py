@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from earmark.audio.clips import Clip
+from earmark.audio.segments import by_recording
 from earmark.data.cells import canonical
 from earmark.data.steps.base import StepContext, TableStep
 from earmark.data.steps.cells import as_text, class_names, clips, items, keys_of, spellings
@@ -57,7 +58,8 @@ class Filter(TableStep):
             return length >= (self.min_samples or 1)
 
         cells = clips(table, self.column) if self.decodes else table[self.column]
-        kept = table.take(row for row, cell in enumerate(cells) if passes(cell))
+        rows = sorted(range(len(cells)), key=lambda row: by_recording(cells[row]) if self.decodes else "")
+        kept = table.take(sorted(row for row in rows if passes(cells[row])))
         if shown := some(undecodable, MAX_NAMED):
             raise EarmarkError(f"Cannot decode {shown}. Add `undecodable: drop` to leave such clips out.")
         if len(table) and not len(kept):

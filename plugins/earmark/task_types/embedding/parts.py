@@ -61,8 +61,9 @@ class Parts(TaskData):
         return sum(len(part.inputs) for part in self.parts)
 
     def files(self) -> Iterator[Path]:
-        clips = (source.audio for part in self.parts for source in part.inputs)
-        return (clip.path for clip in clips if isinstance(clip, FileClip))
+        clips = (source.audio for part in self.parts for source in part.inputs if source.audio)
+        whole = dict.fromkeys(clip.recording or clip for clip in clips)
+        return (clip.path for clip in whole if isinstance(clip, FileClip))
 
     def each_input(self, train_split: str) -> Iterator[tuple[Input, str, str]]:
         """Yields each input with its subset and split. Training rows that several parts share come once."""
