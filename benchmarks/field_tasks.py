@@ -20,7 +20,7 @@ from earmark.audio.clips import FileClip
 from earmark.audio.samples import wav_bytes
 
 RATE = 16_000
-MODELS = ("logmel", "whisper-tiny", "wav2vec2-base-960h")
+MODELS = ("logmel", "whisper-tiny", "wav2vec2-base-960h", "random")
 BACKGROUNDS = ("rain", "sea_waves", "crackling_fire", "helicopter")
 EVENTS = ("dog", "rooster", "crying_baby", "sneezing")
 FOLDS = "12345"
