@@ -1,4 +1,4 @@
-"""What an item is given. A project's `conftest.py` or a plugin can override any of these."""
+"""The fixtures that each item uses. A project's `conftest.py` or a plugin can override any of these."""
 
 import inspect
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from earmark.encoders import devices
 from earmark.plugin.collection import TaskFile
 from earmark.plugin.item import context
 from earmark.plugin.settings import SETTINGS
-from earmark.plugin.workers import worker_slot
+from earmark.plugin.workers import from_controller
 from earmark.specs.case import Case
 from earmark.specs.model import ModelSpec
 from earmark.specs.task import TaskSpec
@@ -36,7 +36,7 @@ def earmark_model(earmark_case: Case) -> ModelSpec:
 @pytest.fixture(scope="session")
 def earmark_device(pytestconfig: pytest.Config) -> str:
     """The device of this process, such as "cpu" or "cuda:1"."""
-    return devices.choose(pytestconfig.stash[SETTINGS].device, worker_slot(pytestconfig))
+    return devices.choose(pytestconfig.stash[SETTINGS].device, from_controller(pytestconfig, "slot") or 0)
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def _earmark_model() -> Iterator["LoadedModel"]:
 
 
 def overrides(config: pytest.Config) -> ModuleType:
-    """Other plugins' fixtures of these names, to be registered again: the last one registered wins."""
+    """Collect other plugins' `earmark_` fixtures, to register them after ours: the last one wins."""
     holder = ModuleType("earmark_overrides")
     for plugin_name, plugin in config.pluginmanager.list_name_plugin():
         if plugin is not None and not plugin_name.endswith("conftest.py"):

@@ -19,8 +19,9 @@ from earmark.leaderboard.profiles import (
 )
 from earmark.leaderboard.ranking import Leaderboard
 from earmark.leaderboard.types import customary
-from earmark.report import changes, charts, tables, text
+from earmark.report import charts, tables, text
 from earmark.report.breakdowns import Breakdowns, fold_table, side_by_side
+from earmark.report.differences import baseline_table
 from earmark.report.formats import Report
 from earmark.results.record import Result
 from earmark.specs.task import Domain
@@ -70,7 +71,7 @@ def render(report: Report) -> str:
         trade_offs=list(_trade_offs(report)),
         curves=list(_curves(report)),
         standalone=_standalone(report),
-        changes=changes.table(report.changes, report.names),
+        changes=baseline_table(report.changes, report.names),
         unranked=tables.unranked(leaderboard.unranked, report.names),
     )
 
