@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,8 +12,9 @@ from threadpoolctl import threadpool_limits
 from earmark.errors import EarmarkError
 from earmark.specs.task import TASK_TYPES
 from earmark.task_types.clustering import agreement
+from earmark.task_types.embedding.without_mteb import WithoutMteb
 from earmark.task_types.pair import Paired
-from tests.support.scoring import Case, changed, labelled, pairs, search
+from tests.support.scoring import Case, changed, labelled, pairs, rated, search
 
 CHANCE = {
     "classification": 1 / 4,
@@ -22,14 +24,24 @@ CHANCE = {
     "zeroshot": 1 / 30,
     "retrieval": 0.1515,
     "reranking": 0.2929,
+    "verification": 1 / 2,
+    "regression": 0,
+    "anomaly": 1 / 2,
+    "detection": 0.29375,
 }
 every_type = pytest.mark.parametrize("type", [name for name in TASK_TYPES if TASK_TYPES[name].RANKED])
 
 
 def make(type, size=120, **options):
     rng = np.random.default_rng(0)
-    if type == "pair":
-        return pairs(rng, count=size, **options)
+    if type in ("pair", "verification"):
+        return replace(pairs(rng, count=size, **options), type=type)
+    if type == "regression":
+        return rated(rng, test=size, train=80, **options)
+    if type == "anomaly":
+        return changed(labelled(type, rng, test=size, train=80, **options), class_names={0: "normal"})
+    if type == "detection":
+        return replace(labelled("multilabel", rng, test=size, train=80, **options), type=type)
     if type in ("classification", "multilabel", "clustering"):
         return labelled(type, rng, test=size, train=80 * (type != "clustering"), repeats=2, **options)
     return search(
@@ -52,10 +64,10 @@ def test_a_constant_model_scores_chance(type, constant):
 
 
 @every_type
-@pytest.mark.parametrize("conventions", ["default", "mteb"])
-def test_values_average_to_each_main_metric(type, conventions):
+def test_values_average_to_each_main_metric(type):
     case = make(type)
-    for metric in TASK_TYPES[type].METRICS[:6]:
+    offered = ["default"] if issubclass(TASK_TYPES[type], WithoutMteb) else ["default", "mteb"]
+    for conventions, metric in product(offered, TASK_TYPES[type].METRICS[:6]):
         scores = case.score(conventions, metric)
         assert scores.metric == metric
         assert 0 < scores.score < 1

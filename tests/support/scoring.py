@@ -84,6 +84,13 @@ def labelled(type, rng, *, test, train=0, classes=4, width=16, strength=0.6, **s
     return Case(type, problem, noisy(rng, signal, strength), settings)
 
 
+def rated(rng, *, test, train=0, width=16, strength=0.6):
+    """Each clip's number moves its vector along one direction."""
+    labels = rng.standard_normal(test + train)
+    problem = Labelled(labels.tolist(), np.arange(test), np.arange(test, test + train) if train else None)
+    return Case("regression", problem, noisy(rng, labels[:, None] * rng.standard_normal(width), strength))
+
+
 def pairs(rng, *, count, width=16, strength=0.6):
     same = rng.permutation(count) < count // 2
     sources = rng.standard_normal((2, count, width))
