@@ -42,9 +42,9 @@ def classification_runs(conventions, *, test, train, runs=RUNS, **settings):
     known_labels, known = clips(train)
     for _ in range(runs):
         labels, scored = clips(test)
-        rows = np.arange(test), test + rng.permutation(train) if train else None
-        problem = Labelled([*labels.tolist(), *known_labels.tolist()], *rows)
-        models = np.concatenate([scored, known], axis=1)
+        rows, order = (np.arange(test), test + np.arange(train) if train else None), rng.permutation(train)
+        problem = Labelled([*labels.tolist(), *known_labels[order].tolist()], *rows)
+        models = np.concatenate([scored, known[:, order]], axis=1)
         yield [[cell(Case("classification", problem, each, settings).score(conventions))] for each in models]
 
 

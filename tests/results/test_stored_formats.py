@@ -106,12 +106,12 @@ def test_stored_replies_score_as_they_did(old_project, earmark):
 
 
 @pytest.mark.parametrize("folder", ["baseline", "latest"])
-def test_the_same_models_pass_the_gate(folder, old_project, server):
+def test_the_same_models_pass_the_gate_unless_their_protocol_moved(folder, old_project, server):
     gate = [f"--earmark-baseline=results/{folder}", "--earmark-results=results/new", "--earmark-device=cpu"]
     whole = [f"tasks/{it['task']}.yaml::{item_name(it)}" for it in STORED.values() if not it["only"]]
-    old_project.runpytest(*gate, *whole).assert_outcomes(passed=ITEMS - 1)
+    assert_only_moved_defaults_fail(old_project.runpytest(*gate, *whole), passed=ITEMS - 5, failed=4)
     partial = ["tasks/Rooms.yaml::Rooms[logmel]", "--earmark-subset=a"]
-    old_project.runpytest(*gate, *partial).assert_outcomes(passed=1)
+    assert_only_moved_defaults_fail(old_project.runpytest(*gate, *partial), passed=0, failed=1)
 
 
 def test_gating_leaves_an_old_baseline_as_it_is_and_recording_renews_it(old_project):
@@ -156,12 +156,19 @@ def test_format_2_gates_and_a_new_run_keeps_its_digests_and_columns(old_project,
     stored = Store(FORMAT_2 / "results/latest")
     items = [f"tasks/{it.task}.yaml::{it.task}[{it.model}]" for it in stored.load()]
     baseline = shutil.copytree(FORMAT_2 / "results/baseline", "format-2")
-    old_project.runpytest(f"--earmark-baseline={baseline}", *items).assert_outcomes(passed=8)
+    outcome = old_project.runpytest(f"--earmark-baseline={baseline}", *items)
+    assert_only_moved_defaults_fail(outcome, passed=5, failed=3)
     for old in stored.files():
         new = Path("results/latest", old.relative_to(stored.folder))
         assert [it.digests for it in read_result(new).cells] == [it.digests for it in read_result(old).cells]
         was, now = (pd.read_parquet(file.with_suffix(".parquet")) for file in (old, new))
         assert {*was.dtypes.items()} <= {*now.dtypes.items()} and was.name.equals(now.name)
+
+
+def assert_only_moved_defaults_fail(outcome, passed, failed):
+    """The default probe, draws and folds have changed since these were stored."""
+    outcome.assert_outcomes(passed=passed, failed=failed)
+    assert sum(line.startswith("Not comparable") for line in outcome.outlines) == failed
 
 
 def item_name(stored):
