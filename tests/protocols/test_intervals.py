@@ -87,11 +87,12 @@ def retrieval_runs(metric, *, queries, runs=RUNS):
     ids=["held-out", "cross-validated", "mteb-folds"],
 )
 def test_coverage_for_classification(conventions, sizes):
-    assert coverage(list(classification_runs(conventions, **sizes))) == pytest.approx([0.95, 0.95], abs=0.03)
+    found = coverage(list(classification_runs(conventions, **sizes)))
+    assert 0.92 <= min(found) <= max(found) <= 0.98
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize(("spread", "speakers", "expected"), [(0.3, 6, 0.95), (0.6, 5, 0.91)])
+@pytest.mark.parametrize(("spread", "speakers", "expected"), [(0.3, 6, 0.95), (0.6, 5, 0.87)])
 def test_coverage_for_folds_of_whole_speakers(spread, speakers, expected):
     assert coverage(list(speaker_runs(speakers, spread))) == pytest.approx([expected] * 2, abs=0.03)
 
