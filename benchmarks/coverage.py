@@ -123,11 +123,10 @@ def events(world):
     return rows
 
 
-FEW = {"protocol": {"repeats": 3}}
 TYPES = {
-    "classification": (classes, FEW),
-    "multilabel": (tags, FEW | {"separator": ";"}),
-    "clustering": (classes, FEW),
+    "classification": (classes, {}),
+    "multilabel": (tags, {"separator": ";"}),
+    "clustering": (classes, {}),
     "pair": (pairs, {}),
     "retrieval": (captions, {"document": "text"}),
     "reranking": (captions, {"document": "text", "separator": ";"}),

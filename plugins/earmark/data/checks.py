@@ -122,7 +122,9 @@ def leaks(clips: Sequence[Clip], sides: Sequence[Label], where: str, findings: F
             first, second = clips[rows[0]].name, clips[others[0]].name
             cases.append(f"{first} (listed twice)" if first == second else f"{first} = {second}")
     findings.fault(
-        f"The same audio is {where}", cases, "Keep one of each, or accept them with `conventions: mteb`."
+        f"The same audio is {where}",
+        cases,
+        "Keep one of each. Where a type has `conventions: mteb`, it accepts them.",
     )
     findings.note(f"Much of the same audio is {where}", _overlaps(clips, sides))
 

@@ -18,8 +18,9 @@ from earmark.results.record import Cell, Interval
 
 Z = NormalDist().inv_cdf(0.975)
 # A cross-validated clip trains as well as tests, which adds this share to the variance from the choice of
-# clips. One run cannot estimate it, so these are set from simulations.
-REUSE, PAIRED_REUSE = 1.0, 0.5
+# clips, or half of it if the probe learns from all rows. One run cannot estimate it, so these are set from
+# simulations: seeds 0 to 3 of benchmarks/coverage.py.
+REUSE, PAIRED_REUSE = 0.7, 0.3
 
 Values = NDArray[np.float64]
 
@@ -100,33 +101,33 @@ def _sample(cell: Cell) -> _Sample:
 
 def _spread(samples: Sequence[_Sample], reuse: float) -> _Spread:
     count = len(samples) ** 2 / sum(1 / len(sample.units) for sample in samples)
-    variance = doubt = 0.0
-    for sample in samples:
-        # A lone unit shows no spread, so it is taken for a coin flip.
-        of_units = _variance_of_mean(sample.units) if len(sample.units) > 1 else 0.25
-        # Draws and folds also disagree by the luck of single units, which is not to be counted twice.
-        if len(sample.repeats) > 1:
-            draws, counted = sample.repeats, _luck(sample)
-            if len(sample.folds):
-                of_units += reuse * max(of_units - counted, 0)
-        else:
-            draws, counted = sample.folds, of_units
-        of_draws = _variance_of_mean(draws)
-        explained = of_units + max(of_draws - counted, 0)
-        # Folds of whole speakers or recordings disagree by more than independent clips could.
-        of_groups = max(_variance_of_mean(sample.folds) - explained, 0) if len(sample.repeats) > 1 else 0.0
-        unsure = ((explained + of_groups) ** 2 - explained**2) / max(len(sample.folds) - 1, 1)
-        if len(sample.blocks):
-            of_blocks, freedom = _jackknife(sample)
-            if of_blocks - of_units > of_groups:
-                of_groups, unsure = of_blocks - of_units, of_blocks**2 / freedom
-        variance += explained + of_groups
-        # A few draws tell their variance only roughly, and so does a small subset among others.
-        doubt += of_draws**2 / max(len(draws) - 1, 1) + unsure
-        if len(samples) > 1:
-            doubt += of_units**2 / max(len(sample.units) - 1, 1)
+    variance, doubt = np.sum(
+        [_variance(sample, reuse, len(samples) > 1) for sample in samples], axis=0
+    ).tolist()
     satterthwaite = max(variance**2 / doubt, 1) if doubt else inf
     return _Spread(count, variance / len(samples) ** 2 * count * (count - 1), _student(satterthwaite))
+
+
+def _variance(sample: _Sample, reuse: float, is_one_of_several: bool) -> tuple[float, float]:
+    """The variance of a cell's mean, and the sum of its uncertain terms squared, each over its freedom."""
+    # A lone unit shows no spread, so it is taken for a coin flip.
+    of_units = _variance_of_mean(sample.units) if len(sample.units) > 1 else 0.25
+    doubt = is_one_of_several * of_units**2 / max(len(sample.units) - 1, 1)
+    of_blocks, freedom = _jackknife(sample) if len(sample.blocks) else (0.0, 1.0)
+    # Draws also disagree by the luck of single units, which is not to be counted twice.
+    has_draws = len(sample.repeats) > 1
+    luck, of_draws = _luck(sample) if has_draws else 0.0, _variance_of_mean(sample.repeats)
+    doubt += of_draws**2 / max(len(sample.repeats) - 1, 1)
+    variance = max(of_units, of_blocks)
+    if len(sample.folds):
+        variance += reuse * (1 if has_draws else 0.5) * max(variance - luck, 0)
+    if of_blocks > of_units:
+        doubt += variance**2 / freedom
+    variance += max(of_draws - luck, 0)
+    # Folds of whole speakers or sites may disagree by more than all this explains.
+    if (of_folds := _variance_of_mean(sample.folds)) > variance:
+        return of_folds, doubt + (of_folds**2 - variance**2) / (len(sample.folds) - 1)
+    return variance, doubt
 
 
 def _jackknife(sample: _Sample) -> tuple[float, float]:

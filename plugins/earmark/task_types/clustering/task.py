@@ -22,6 +22,8 @@ MAX_CLASSES = 5_000
 """The time that k-means takes to place its first centres grows with the square of their number."""
 MTEB_SAMPLE = 16_384
 MTEB_UNLABELLED = -1
+REUSE = 2**0.5
+"""A clip moves the clusters too, which in simulations about doubles the variance of its influence."""
 
 
 class ClusteringSettings(Settings):
@@ -68,6 +70,7 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
         )
     truth = classes.of_row[rows]
     runs = _runs(problem, len(rows), rules)
+    weight = 1 if rules.like_mteb else REUSE  # Baselines under mteb's conventions hold the plain influence.
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         with seldom_collected():
@@ -86,7 +89,7 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
             "ami_std": float(amis.std()),
         }
         influence = np.mean([agreement.influence(truth, clusters) for clusters in found], axis=0)
-        values = metrics["v_measure"] + influence
+        values = metrics["v_measure"] + weight * influence
         predicted = [classes.names[it] for it in commonest(found[0], truth)[found[0]].tolist()]
         labels, repeats = classes.named(rows), tuple(v_measures.tolist())
         columns = {"label": labels, "predicted": predicted, "cluster": found[0].tolist()}
@@ -96,7 +99,7 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
                 return None
             pairs = [(truth[at], clusters[at]) for clusters in found]
             return np.asarray(
-                np.mean([agreement.v_measure(*it) + agreement.influence(*it) for it in pairs], 0)
+                np.mean([agreement.v_measure(*it) + weight * agreement.influence(*it) for it in pairs], 0)
             )
 
         return Scores(rules.metric, metrics, rows, labels, values, columns, repeats, within=within)

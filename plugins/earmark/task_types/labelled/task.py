@@ -156,5 +156,6 @@ def _check_leaks(problem: Labelled, inputs: list[Input], findings: Findings) -> 
     elif problem.folds:
         sides, where = problem.folds, "in more than one fold"
     else:
-        sides, where = problem.groups or range(len(audio)), "there twice, and could fall in different folds"
+        sides = problem.groups or problem.recordings or range(len(audio))
+        where = "there twice, and could fall in different folds"
     checks.leaks(audio, sides, where, findings)
