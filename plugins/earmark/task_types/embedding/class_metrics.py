@@ -66,7 +66,8 @@ class Choices:
         owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
         hits = np.isin(self.of_clip * count + truth, owners * count + self.members) / self.sizes[self.of_clip]
         shares = np.bincount(self.of_clip, minlength=len(self.sizes)) / self.sizes
-        right, actual = np.bincount(truth, hits, count), np.bincount(truth, minlength=count)
+        right = np.bincount(truth, hits, count).astype(np.float64)
+        actual = np.bincount(truth, minlength=count)
         chosen = np.bincount(self.members, shares[owners], count)
         seen = actual + chosen > 0
         metrics, values = {"accuracy": float(right.sum() / len(truth))}, hits
