@@ -6,18 +6,26 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
-from earmark.errors import EarmarkError
+from earmark.commands.drafts.draft import Draft
+from earmark.commands.drafts.options import DRAFTED_TYPES, NO_GROUP, Options
+from earmark.errors import EarmarkError, printable
 from earmark.files import write_atomically
-from earmark.specs.catalogue import Catalogue, read_task
+from earmark.specs.catalogue import Catalogue
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     task = kinds.add_parser("task", help="from a folder of audio or a manifest")
-    task.add_argument("path", help="a folder, or a CSV, TSV, JSONL or Parquet file")
+    task.add_argument("path", help="a data set's folder, or its manifest, list or label file")
     task.add_argument("--type", choices=DRAFTED_TYPES, help="default: what the columns suggest")
-    task.add_argument("--label", metavar="COLUMN", help="the column of labels")
+    task.add_argument(
+        "--label", metavar="COLUMN", action="append", help="the column of labels; repeat it for several"
+    )
+    task.add_argument("--group", metavar="COLUMN", help=f"what folds keep together, or {NO_GROUP}")
+    task.add_argument("--audio", metavar="COLUMN", help="the column that names each clip")
+    task.add_argument("--audio-folder", metavar="FOLDER", help="where the manifest's paths start")
+    task.add_argument("--header", metavar="A,B,C", help="the columns of a list that has no header")
+    task.add_argument("--pattern", help='columns from the paths, as in "{label}_{speaker}_*.wav"')
     model = kinds.add_parser("model", help="from Python source or a Hugging Face folder")
     model.add_argument("path", help="encoder.py, encoder.py:Name, or a folder with a config.json")
     model.add_argument("--weights", type=Path, help="default: the one such file beside the source")
@@ -30,23 +38,28 @@ def run(args: Namespace) -> int:
 
 
 def _new_task(args: Namespace) -> int:
-    from earmark.commands.drafts.task import draft_task
-    from earmark.task_types.embedding.task import EmbeddingTask
+    from earmark.commands.drafts.task import check, draft_task
 
     path = _existing(args.path)
-    draft = _blank("task", args.name, path.parent if path.stem.lower() == "metadata" else path)
-    draft_task(draft, path, args.type, args.label)
+    is_generic = path.stem.lower() == "metadata" or path.name == "wav.scp"
+    draft = _blank("task", args.name, path.parent if is_generic else path)
+    options = Options(
+        type=args.type,
+        label=args.label or [],
+        group=args.group,
+        audio=args.audio,
+        audio_folder=_existing(args.audio_folder) if args.audio_folder else None,
+        header=[name.strip() for name in args.header.split(",")] if args.header else [],
+        pattern=args.pattern,
+    )
+    draft_task(draft, path, options)
     _write("task", draft)
-    task = read_task(draft.file)
-    assert isinstance(task, EmbeddingTask)
     try:
-        data = task.load()
+        findings, model = check(draft.file)
     except EarmarkError as error:
         print(f"It cannot run until this is mended, in the data or in that file:\n{error}", file=sys.stderr)
         return 1
-    clips = {input.audio for part in data.parts for input in part.inputs if input.audio}
-    print(f"It is a {task.type} task with {len(clips):,} clips.", *data.notes, sep="\n")
-    model = "cascade" if "text" in task.needs else "logmel"
+    print(*map(printable, findings), sep="\n")
     print(f"Next: pytest --earmark {draft.file.as_posix()} -k {model}")
     return 0
 
@@ -91,4 +104,4 @@ def _write(kind: str, draft: Draft) -> None:
         write_atomically(file, content)
         print(f"Wrote {os.path.relpath(file)}")
     for remark in draft.remarks:
-        print(remark)
+        print(printable(remark))

@@ -1,12 +1,14 @@
 """Builds a commented YAML file, line by line."""
 
-import json
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-DRAFTED_TYPES = ("classification", "multilabel", "zeroshot", "clustering", "pair", "retrieval", "reranking")
+import yaml
+
+NULL = object()
+"""Written as `null`, where None leaves the value out."""
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Draft:
 
     def set(self, key: str, value: object = None, comment: str = "") -> None:
         """Add a line. Spaces before the `key` nest it."""
-        line = f"{key}:" if value is None else f"{key}: {self._scalar(value)}"
+        line = f"{key}:" if value is None else f"{key}: {self.written(value)}"
         self.lines.append(f"{line:<34}  # {' '.join(comment.split())}" if comment else line)
 
     def offer(self, key: str, value: str, comment: str) -> None:
@@ -36,7 +38,13 @@ class Draft:
         header = [f"# yaml-language-server: $schema={self.relative(schema)}"] if schema.is_file() else []
         return "\n".join([*header, *self.lines, ""])
 
-    def _scalar(self, value: object) -> str:
+    def written(self, value: object) -> str:
+        """Return a value as one line of YAML, in which text stays text."""
+        if value is NULL:
+            return "null"
+        if isinstance(value, list):
+            return f"[{', '.join(map(self.written, value))}]"
         text = self.relative(value) if isinstance(value, Path) else str(value)
-        plain = re.fullmatch(r"[\w./][\w./-]*(:\w+)?", text) and text != "null"
-        return text if plain else json.dumps(text, ensure_ascii=False)
+        if re.fullmatch(r"[\w./][\w./-]*(:\w+)?", text) and text != "null":
+            return text
+        return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=2**31).strip()

@@ -1,153 +1,148 @@
-"""Drafts a task's YAML from a folder of audio or a manifest, inferring the type and the columns."""
+"""Drafts a task's YAML from a data set as it is shipped, and checks the draft by loading it."""
 
+import os
+from collections import Counter
+from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
 
-from earmark.audio.folders import is_audio, is_hidden
-from earmark.commands.drafts.draft import DRAFTED_TYPES, Draft
+from earmark.audio.clips import Clip, FileClip
+from earmark.audio.segments import Segment
+from earmark.commands.drafts import layouts
+from earmark.commands.drafts.choices import Choices
+from earmark.commands.drafts.draft import NULL, Draft
+from earmark.commands.drafts.layout import Layout
+from earmark.commands.drafts.options import Options
 from earmark.data import cells, roles
-from earmark.data.local import manifests
-from earmark.data.local import reader as local
+from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
+from earmark.specs.catalogue import BUILTIN, Catalogue, read_task
+from earmark.specs.model import EncoderSpec
+from earmark.task_types.context import Context
+from earmark.task_types.embedding import loading
+from earmark.task_types.embedding.task import EmbeddingTask
+from earmark.task_types.reasoning.loading import Questions
+from earmark.task_types.reasoning.task import ReasoningTask
 
-SAMPLE = 20
 MEANINGS = {
+    "path": "relative to this file",
+    "audio_folder": "where the paths of the clips start",
+    "header": "the columns of the list",
+    "pattern": "columns from each clip's path",
+    "held_out": "the lists of held-out clips",
     "audio": "each clip's file",
     "audio2": "the second clip",
-    "label": "what is to be told apart",
+    "label": "what is to be predicted",
     "text": "each clip's text",
     "candidates": "what each row ranks",
     "split": "train or test",
     "fold": "the folds of cross-validation",
+    "group": "stays on one side of every fold",
+    "subset": "each is scored on its own",
+    "start": "in seconds; null means whole files",
+    "query": "the other side is audio",
+    "document": "the other side is audio",
+    "separator": "between the labels of a cell",
+    "template": "the text for each class",
 }
+MAX_COMPARED = 6
+"""How many descriptions in one folder are read, to see whether they agree."""
 
 
-def draft_task(draft: Draft, path: Path, type: str | None, label: str | None) -> None:
-    path = _only_manifest(path) or path
-    found = local.find_manifests(path)
-    table, columns = Table({}), {}
-    if found:
-        name, file, _ = found[0]
-        table = manifests.read(file, name, roles.USUAL["audio"])
-        columns = _columns(table, label, type)
-    type = type or _type(table, columns)
-    draft.set("type", type, f"one of {', '.join(DRAFTED_TYPES)}")
-    draft.set("data")
-    draft.set("  path", path, "relative to this file" if found else "a folder for each class")
-    if found:
-        if folder := _audio_folder(found[0][1].parent, table[columns["audio"]][0]):
-            draft.set("  audio_folder", folder, "where the manifest's paths start")
-        _set_columns(draft, table, columns, type)
-    if type == "zeroshot":
-        draft.set("template", "This is the sound of {label}", "the text for each class")
+def draft_task(draft: Draft, path: Path, options: Options) -> None:
+    layout, *others = _preferred(layouts.find(path, options), path, options, draft.file)
+    if (options.type or layout.type) == "reasoning":
+        keys, remarks = _questions(layout), ["Type: reasoning.", *layout.remarks]
+    else:
+        choices = Choices(layout, options, draft.file)
+        keys, remarks = choices.keys, choices.remarks
+    for key, title in (("path", "Data"), ("held_out", "Held out"), ("audio_folder", "Audio")):
+        if paths := layout.data.get(key):
+            each = paths.items() if isinstance(paths, dict) else [("", paths)]
+            shown = (os.path.relpath(it) + f" ({split})" * bool(split) for split, it in each)
+            draft.remarks.append(f"{title}: {some(shown)}.")
+    if others:
+        draft.remarks[0] += f" It could also be {some(it.name for it in others)}."
+    draft.remarks += remarks
+    _set(draft, keys)
     draft.lines.append("")
-    if type in ("classification", "multilabel"):
+    if keys["type"] in ("classification", "multilabel"):
         draft.offer("protocol", "{examples_per_class: 8}", "the training clips that the probe is given")
     draft.offer("tolerance", "0.01", "how far the score may drop below its baseline")
     draft.offer("min_score", "0.5", "a floor that needs no baseline")
     draft.offer("conditions", "[{noise: white, snr: [20, 10, 0]}]", "run it in noise as well")
 
 
-def _only_manifest(path: Path) -> Path | None:
-    """Find the one manifest in a folder that names audio files, if none is called metadata."""
-    if not path.is_dir() or local.find_manifests(path):
-        return None
-    found = []
-    for file in local.manifests_in(path):
-        try:
-            if _audio_columns(manifests.read(file, file.name, roles.USUAL["audio"])):
-                found.append(file)
-        except EarmarkError as error:
-            raise EarmarkError(f"{error} If it is not this data's manifest, move it away.") from None
-    if len(found) > 1:
-        raise EarmarkError(f"{path} has several manifests: {some(file.name for file in found)}. Name one.")
-    return found[0] if found else None
+def _set(draft: Draft, keys: dict[str, Any], indent: str = "") -> None:
+    for key, value in keys.items():
+        if isinstance(value, dict):
+            if value:
+                draft.set(indent + key, comment=MEANINGS.get(key, ""))
+                _set(draft, value, f"{indent}  ")
+        else:
+            draft.set(indent + key, NULL if value is None else value, MEANINGS.get(key, ""))
 
 
-def _audio_columns(table: Table) -> list[str]:
-    def names_audio(cell: object) -> bool:
-        embedded = isinstance(cell, bytes) or (isinstance(cell, dict) and "bytes" in cell)
-        return embedded or (isinstance(cell, str) and is_audio(cell.strip()))
-
-    return [column for column in table.names if any(map(names_audio, table[column][:SAMPLE]))]
-
-
-def _columns(table: Table, label: str | None, type: str | None) -> dict[str, str]:
-    columns = {role: column for role, names in roles.USUAL.items() if (column := table.find(*names))}
-    spare = [column for column in _audio_columns(table) if column not in columns.values()]
-    if "audio" not in columns:
-        if not spare:
-            raise EarmarkError(f"No column names audio files. The columns are: {some(table.names, 20)}.")
-        columns["audio"] = spare.pop(0)
-    if label:
-        table[label]  # Refuses a column that is not there.
-        return {**{role: name for role, name in columns.items() if name != label}, "label": label}
-    searched = "text" in columns and type in (None, "retrieval", "reranking")
-    if "label" not in columns and not searched:
-        others = [column for column in table.names if column not in [*columns.values(), *spare]]
-        likely = [column for column in others if _repeats(table, column)] or others
-        if not likely:
-            raise EarmarkError("The manifest has no labels. Add a column called label, or one called text.")
-        columns["label"] = likely[0]
-    matches = "label" in columns and {cells.text(c).casefold() for c in table[columns["label"]]} <= {
-        *cells.TRUTHS
-    }
-    if spare and (type == "pair" or (type is None and matches)):
-        columns.setdefault("audio2", spare[0])
-    return columns
+def _questions(layout: Layout) -> dict[str, Any]:
+    path = layout.data["path"]
+    if isinstance(path, dict):
+        layout.data["path"] = path.get("test") or [*path.values()][-1]
+        if isinstance(folders := layout.data.get("audio_folder"), dict):
+            layout.data["audio_folder"] = folders.get("test") or [*folders.values()][-1]
+    if layout.data["path"].suffix.lower() in (".csv", ".tsv", ".parquet"):
+        raise EarmarkError(f"{layout.name} holds questions, which are read from JSON. Save it as JSON Lines.")
+    return {"type": "reasoning", "data": layout.data}
 
 
-def _repeats(table: Table, column: str) -> bool:
-    return 2 <= len(set(map(cells.text, table[column]))) <= len(table) / 2
+def _preferred(found: list[Layout], path: Path, options: Options, file: Path) -> list[Layout]:
+    """Put first the one layout that has splits, or any if all give the same rows. Otherwise raise."""
+    divided = [it for it in found if isinstance(it.data["path"], dict)]
+    if len(found) == 1 or len(divided) == 1:
+        return sorted(found, key=lambda it: it not in divided)
+    try:
+        rows = [_rows(Choices(it, options, file), file) for it in found] if len(found) <= MAX_COMPARED else []
+    except EarmarkError:
+        rows = []
+    if not rows or any(it != rows[0] for it in rows):
+        raise EarmarkError(f"{path} has several manifests: {some((it.name for it in found), 20)}. Name one.")
+    return found
 
 
-def _type(table: Table, columns: dict[str, str]) -> str:
-    if "candidates" in columns:
-        return "reranking"
-    if columns and "label" not in columns:
-        return "retrieval"
-    if "audio2" in columns:
-        return "pair"
-    labels = table[columns["label"]] if columns else []
-    if any(isinstance(cell, list) or any(mark in str(cell) for mark in ";|[") for cell in labels):
-        return "multilabel"
-    return "classification"
+def _rows(choices: Choices, file: Path) -> Counter[Hashable]:
+    """Return what a draft would score, in a form that does not depend on how it was written down."""
+    task = read_task(file, choices.keys)
+    assert isinstance(task, EmbeddingTask)
+    rows: Counter[Hashable] = Counter()
+    for splits in loading.read(task, (), Findings())[0].values():
+        for split, table in splits.items():
+            assert isinstance(table, Table)
+            names = (table.find(*roles.names(task.columns, it)) for it in ("audio", "audio2", "label", "text"))
+            columns = [map(_content, table[name]) for name in names if name]
+            rows.update((task.type, split, *row) for row in zip(*columns, strict=True))
+    return rows
 
 
-def _set_columns(draft: Draft, table: Table, columns: dict[str, str], type: str) -> None:
-    probed = type in ("classification", "multilabel")
-    by_text = type in ("retrieval", "reranking") and "label" not in columns
-    used = {
-        "audio2": type == "pair",
-        "text": by_text,
-        "candidates": type == "reranking",
-        "fold": probed and "split" not in columns,
-    }
-    draft.set("columns")
-    for role, meaning in MEANINGS.items():
-        if role in columns and used.get(role, True):
-            draft.set(f"  {role}", columns[role], meaning)
-    others = [column for column in table.names if column not in columns.values() and _repeats(table, column)]
-    if others and "label" in columns and type != "pair":
-        draft.remarks.append(
-            f"The label is {columns['label']!r}. It could also be: {some(map(repr, others))}."
-        )
-    for column in others if "split" not in columns else ():
-        if {cells.text(cell).casefold() for cell in table[column]} <= {*roles.SPLITS}:
-            draft.set("  split", column, MEANINGS["split"])
-            break
-    if probed:
-        draft.offer("  group", "speaker", "keeps each speaker or recording on one side of the folds")
-    if by_text:
-        ranks_texts = type == "reranking" and columns.get("candidates") not in _audio_columns(table)
-        draft.set("document" if ranks_texts else "query", "text", "the other side is audio")
+def _content(cell: object) -> Hashable:
+    if isinstance(cell, Segment):
+        return _content(cell.recording), round(cell.start, 3), cell.end and round(cell.end, 3)
+    if isinstance(cell, Clip):
+        return cell.path.resolve() if isinstance(cell, FileClip) else cell.digest()
+    return cells.TRUTHS.get(text := cells.text(cell).strip(), text)
 
 
-def _audio_folder(start: Path, first: object) -> Path | None:
-    """Find the folder near the manifest that holds its first clip. None if it is the manifest's own."""
-    if not isinstance(first, str):
-        return None
-    name = first.strip().replace("\\", "/")
-    near = [start, *sorted(start.iterdir()), start.parent, *sorted(start.parent.glob("audio*"))]
-    found = next((f for f in near if not is_hidden(f.name) and (f / name).is_file()), start)
-    return None if found == start else found
+def check(file: Path) -> tuple[list[str], str]:
+    """Load a task as a run would. Return what that found, and a built-in model that can run it."""
+    task = read_task(file.resolve())
+    if isinstance(task, ReasoningTask):
+        questions = Questions(task, Context().cache)
+        questions.clips()
+        return [f"It is a reasoning task with {len(questions):,} questions.", *questions.notes], "captions-smollm2"
+    assert isinstance(task, EmbeddingTask)
+    data, model = task.load(), Catalogue(BUILTIN).models.named("logmel")
+    assert isinstance(model, EncoderSpec)
+    task.plans(data, model)
+    clips = {input.audio for part in data.parts for input in part.inputs if input.audio}
+    article = "an" if task.type[0] in "aeiou" else "a"
+    found = [f"It is {article} {task.type} task with {len(clips):,} clips.", *data.notes]
+    return found, "cascade" if "text" in task.needs else "logmel"
