@@ -32,10 +32,10 @@ class AnomalySettings(FoldSettings):
     """Over how many of the nearest normal clips the distance is averaged."""
 
 
-class Anomaly(WithoutMteb, FoldedTask):
+class Anomaly(FoldedTask, WithoutMteb):
     HEADING = "Anom"
     METRICS = tuple(LIMITS)
-    CUSTOMARY = "partial_auc"
+    CUSTOMARY = ("pAUC", "{partial_auc:.1%}")
 
     normal: Names = Field(("normal",), min_length=1)
     """The labels of normal clips. All others are anomalous."""
