@@ -9,6 +9,7 @@ import argparse
 import csv
 import io
 import logging
+import math
 import multiprocessing
 import os
 import resource
@@ -25,11 +26,13 @@ import numpy as np
 
 import earmark
 from earmark.audio import waveforms
-from earmark.audio.clips import FileClip, Samples
+from earmark.audio.clips import BytesClip, FileClip, Input, Samples
 from earmark.audio.damage import decoded_seconds
 from earmark.audio.segments import seconds
 from earmark.data.tables import positions
-from earmark.specs.catalogue import read_task
+from earmark.encoders.encoder import Encoder
+from earmark.specs.catalogue import Catalogue, read_task
+from earmark.specs.model import EncoderSpec
 
 SEGMENTS = 10_000
 MP3_RATE = 44_100
@@ -81,6 +84,12 @@ def decode(file: Path) -> float:
     return decoded_seconds(FileClip(file, file.name), None)
 
 
+def embed_whole(file: Path) -> float:
+    spec = Catalogue().models.named("logmel").model_copy(update={"long_audio": "windows", "max_seconds": 1})
+    assert isinstance(spec, EncoderSpec)
+    return len(Encoder(spec).embed([Input(file.name, FileClip(file, file.name))]))
+
+
 def read_segments(manifest: Path) -> float:
     """Load and check the task, hash the recording, and decode every row in the manifest's order."""
     (part,) = read_task(manifest.with_suffix(".yaml"), keys(manifest)).load().parts  # type: ignore[attr-defined]
@@ -117,7 +126,8 @@ def lossless(manifest: Path, folder: Path) -> None:
     rows = list(csv.DictReader(manifest.read_text(encoding="utf-8").splitlines()))
     files = [(manifest.parent / row["file_name"]).resolve() for row in rows]
     clips = [waveforms.load(FileClip(file, file.name), None, None) for file in files]
-    rate, spans = clips[0].rate, {}
+    rate = clips[0].rate
+    spans: dict[int, Iterable[float]] = {}
     for speaker, own in positions(row["speaker"] for row in rows).items():
         order = RANDOM.permutation(own)
         lengths = np.array([len(clips[row].samples) for row in order])
@@ -142,7 +152,7 @@ def lossy(hours: float, folder: Path) -> None:
     minute = RANDOM.uniform(-0.3, 0.3, (2, 60 * MP3_RATE)).astype(np.float32)
     content = encoded(minute, MP3_RATE, "mp3", "libmp3lame")
     with (folder / "long.mp3").open("wb") as file:
-        file.writelines([content] * round(60 * hours))
+        file.writelines([content] * math.ceil(3600 * hours / seconds(BytesClip(content, "minute"))))
     length = seconds(FileClip(folder / "long.mp3", "long.mp3"))
     starts = RANDOM.permutation(np.linspace(0, length - 1, SEGMENTS).round(3))
     rows = (("long.mp3", at % 10, "test" if at % 7 else "train", it, 1) for at, it in enumerate(starts))
@@ -150,7 +160,9 @@ def lossy(hours: float, folder: Path) -> None:
     once = measure(decode, folder / "long.mp3")
     print(f"One decode of {once.value / 3600:.2f} hours of MP3: {once.against(once)}", flush=True)
     print(f"Reading {SEGMENTS:,} segments: {measure(read_segments, manifest).against(once)}", flush=True)
-    print(f"Also resampling, embedding and scoring them: {measure(score, manifest).against(once)}")
+    scored, whole = measure(score, manifest), measure(embed_whole, folder / "long.mp3")
+    print(f"Also resampling, embedding and scoring them: {scored.against(once)}")
+    print(f"The same, against embedding the whole file in windows of 1 s: {scored.against(whole)}")
 
 
 def main() -> None:
