@@ -188,7 +188,7 @@ def test_every_fault_of_a_key_is_named_on_loading(quiz):
     quiz.questions(
         [
             question(0, answer="Thunder"),
-            question(1, choices=["Rain", "Rain", GOLD]),
+            question(1, choices=["Rain", "Rain"]),
             question(3, choices="Rain, Traffic"),
         ]
     )

@@ -15,7 +15,7 @@ from earmark.errors import EarmarkError
 from earmark.files import default_cache
 from earmark.run.progress import Progress
 from earmark.task_types.context import Context
-from earmark.task_types.reasoning.mmar import official_key
+from earmark.task_types.reasoning.mmar import are_other_questions, official_key
 from earmark.task_types.reasoning.predictions import read_predictions, think_tag_warnings
 from earmark.task_types.reasoning.questions import AnswerKey
 from earmark.task_types.reasoning.rows import RowFile, raise_faults, read_rows
@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("predictions", nargs="?", type=Path, help="a JSON array or JSON Lines")
     source.add_argument("--input", "-i", type=Path, help="the same, as MMAR's scripts take it")
-    parser.add_argument("--meta", type=Path, help="the questions and their answers (default: MMAR's)")
+    parser.add_argument(
+        "--meta", type=Path, help="the questions and their answers (default: the rows' own, or MMAR's)"
+    )
     parser.add_argument(
         "--official-rule", action="store_true", help="score other questions by MMAR's official rule"
     )
@@ -118,6 +120,10 @@ def _key(args: argparse.Namespace, submitted: RowFile, file: Path, cache: Path) 
     if args.meta:
         meta = read_rows(args.meta)
         return AnswerKey(meta, str(args.meta), judged=args.rubrics, official_rule=args.official_rule)
+    if are_other_questions(submitted.rows):
+        key = AnswerKey(submitted, str(file), judged=args.rubrics, official_rule=args.official_rule)
+        key.notes.append(f"The right answers are those in {file.name}, so only its questions count.")
+        return key
     try:
         return official_key(submitted.rows, file, cache, judged=args.rubrics)
     except EarmarkError:

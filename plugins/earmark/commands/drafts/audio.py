@@ -53,7 +53,10 @@ class Finder:
             if (count := sum(map(bool, below))) > most:
                 shared = Path(os.path.commonpath(roots))
                 # The sample may have met only some of the folders.
-                best, most = Place([next((it for it in tops if shared.is_relative_to(it)), shared)], True), count
+                best, most = (
+                    Place([next((it for it in tops if shared.is_relative_to(it)), shared)], True),
+                    count,
+                )
             if best:
                 break
         return best

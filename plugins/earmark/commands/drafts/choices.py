@@ -186,7 +186,9 @@ class Choices:
         # Where each class is one speaker, no fold can keep speakers apart.
         if alike := [it for it in groups if any(words.are_alike(table, it, of) for of in self.label)]:
             if words.values(table, alike[0]) != words.values(table, self.label[0]):
-                self.remarks.append(f"Each class has one {alike[0]!r}, so the score may measure that instead.")
+                self.remarks.append(
+                    f"Each class has one {alike[0]!r}, so the score may measure that instead."
+                )
         if crossing := [it for it in groups if it not in alike and divisions.crosses(table, it, sides)]:
             self.remarks.append(f"The given splits share values of {quoted(crossing)}, so that is no group.")
         if groups := [it for it in groups if it not in alike + crossing]:

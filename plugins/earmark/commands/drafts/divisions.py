@@ -14,7 +14,19 @@ from earmark.errors import EarmarkError
 
 # What rows can share, from the widest to the narrowest.
 GROUPS = (
-    *("group", "speaker", "spk", "spkr", "talker", "client", "actor", "singer", "artist", "subject", "patient"),
+    *(
+        "group",
+        "speaker",
+        "spk",
+        "spkr",
+        "talker",
+        "client",
+        "actor",
+        "singer",
+        "artist",
+        "subject",
+        "patient",
+    ),
     *("participant", "user", "recordist", "site", "location", "session", "chapter", "recording", "src", "fs"),
 )
 _OF_AN_ID = {"id", "ids", "name", "number", "no", "nr", "idx", "file", "code"}
@@ -63,13 +75,17 @@ def are_cut(table: Table, audio: str, found: TimeColumns) -> bool:
             with suppress(EarmarkError):
                 length = seconds(clip)
                 measured += 1
-                whole += abs(end - start - length) <= min(ROUNDING, length / 20) or start >= length >= end - start
+                whole += (
+                    abs(end - start - length) <= min(ROUNDING, length / 20) or start >= length >= end - start
+                )
     return whole > 0.8 * measured
 
 
 def refuse_other_units(found: TimeColumns) -> None:
     if odd := [name for name in found if name and words.words(name) & _NOT_SECONDS]:
-        raise EarmarkError(f"The times in {words.quoted(odd)} are not seconds. Convert them, and rename them.")
+        raise EarmarkError(
+            f"The times in {words.quoted(odd)} are not seconds. Convert them, and rename them."
+        )
 
 
 def overlap(table: Table, audio: str, label: str, found: TimeColumns) -> bool:

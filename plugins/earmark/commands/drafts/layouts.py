@@ -62,7 +62,11 @@ def _in_folder(top: Path, options: Options, finder: Finder) -> list[Layout]:
     if usual and all(file.stem.casefold() == "metadata" for _, file, _ in usual):
         if len(usual) == 1:
             return _of_file(usual[0][1], options, finder)
-        return [manifests.layout([manifests.read(it, options, finder) for _, it, _ in usual], top, options, finder)]
+        return [
+            manifests.layout(
+                [manifests.read(it, options, finder) for _, it, _ in usual], top, options, finder
+            )
+        ]
     every = finder.files(top)
     if not options.pattern and (known := folders.well_known(top, every)):
         return [known]
@@ -155,7 +159,9 @@ def _hold_out(found: list[Layout], read: list[Manifest], top: Path) -> list[Path
         return []
     held_out = {words.split_of(file.name): file for file in lists}
     if len(held_out) < len(lists):
-        raise EarmarkError(f"Several lists name the same split: {some(lists)}. Move all but one out of {top}.")
+        raise EarmarkError(
+            f"Several lists name the same split: {some(lists)}. Move all but one out of {top}."
+        )
     for layout in whole:
         layout.data["held_out"] = held_out
     return lists

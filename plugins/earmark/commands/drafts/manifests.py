@@ -53,7 +53,12 @@ def read(file: Path, options: Options, finder: Finder) -> Manifest:
     clips = [_found(table, options.audio)] if options.audio else []
     clips += [it for it in finder.columns(table, file.parent) if it not in clips]
     is_row = not clips or any(is_audio(it) or finder.place([it], file.parent) for it in clips)
-    if is_row and not options.header and not table.find(*known) and (unnamed := _without_header(file, finder)):
+    if (
+        is_row
+        and not options.header
+        and not table.find(*known)
+        and (unnamed := _without_header(file, finder))
+    ):
         return unnamed
     return Manifest(file, table, clips, options.header)
 

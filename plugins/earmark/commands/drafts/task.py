@@ -117,7 +117,9 @@ def _rows(choices: Choices, file: Path) -> Counter[Hashable]:
     for splits in loading.read(task, (), Findings())[0].values():
         for split, table in splits.items():
             assert isinstance(table, Table)
-            names = (table.find(*roles.names(task.columns, it)) for it in ("audio", "audio2", "label", "text"))
+            names = (
+                table.find(*roles.names(task.columns, it)) for it in ("audio", "audio2", "label", "text")
+            )
             columns = [map(_content, table[name]) for name in names if name]
             rows.update((task.type, split, *row) for row in zip(*columns, strict=True))
     return rows
@@ -137,7 +139,10 @@ def check(file: Path) -> tuple[list[str], str]:
     if isinstance(task, ReasoningTask):
         questions = Questions(task, Context().cache)
         questions.clips()
-        return [f"It is a reasoning task with {len(questions):,} questions.", *questions.notes], "captions-smollm2"
+        return [
+            f"It is a reasoning task with {len(questions):,} questions.",
+            *questions.notes,
+        ], "captions-smollm2"
     assert isinstance(task, EmbeddingTask)
     data, model = task.load(), Catalogue(BUILTIN).models.named("logmel")
     assert isinstance(model, EncoderSpec)

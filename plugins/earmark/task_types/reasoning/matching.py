@@ -23,6 +23,7 @@ _LETTER = re.compile(
     r"(?:[*_`\"']*(?:[)\]]|[.:,](?!\w)| [-(]|\n| (?:because|since)\b)|[\W_]*$)",
     re.IGNORECASE,
 )
+_ONLY_LETTER = re.compile(r"[\s*(\[]*[A-Za-z][\s*)\].:]*")
 _NAMED_LETTER = re.compile(r"\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b|\(([A-Z])\)")
 # A second letter after the first, as in "A, or B".
 _ALSO_LETTER = re.compile(r"\W*(?:(?:or|and)\W+)?[A-Z](?:[.,)]|\s*$| (?:or|and) )")
@@ -56,15 +57,20 @@ def official(prediction: str, answer: str, choices: Sequence[str]) -> bool:
 
 def ambiguous(answer: str, choices: Sequence[str]) -> bool:
     """Whether the official rule accepts a wrong choice."""
-    return sum(official(choice, answer, choices) for choice in choices) > 1
+    return sum(official(choice, answer, choices) for choice in set(choices)) > 1
 
 
 def strict(prediction: str, answer: str, choices: Sequence[str]) -> bool:
-    """Whether a prediction passes the official rule, and is right in signs, word order and negation too."""
+    """Whether a prediction passes the official rule, and is right in signs, word order and negation too.
+
+    A prediction that is only a choice's letter stands for that choice.
+    """
+    if _ONLY_LETTER.fullmatch(prediction) and (position := extract(prediction, choices)) is not None:
+        return choices[position] == answer
     if not official(prediction, answer, choices):
         return False
     if ambiguous(answer, choices):
-        return extract(prediction, choices) == choices.index(answer)
+        return (position := extract(prediction, choices)) is not None and choices[position] == answer
     text, wanted = _normalized(prediction), _normalized(answer)
     phrase = _tokenized(wanted)
     if phrase in _tokenized(text):
@@ -110,7 +116,7 @@ def extract(reply: str, choices: Sequence[str]) -> int | None:
     stated = [text[lead.end() :] for lead in list(_LEAD_IN.finditer(text))[-3:]]
     for part in (*reversed(stated), text):
         if named := _named_choices(part.strip(), choices):
-            return named.pop() if len(named) == 1 else None
+            return min(named) if len({choices[at] for at in named}) == 1 else None
     return None
 
 
@@ -149,7 +155,7 @@ def _equal_choice(text: str, choices: Sequence[str]) -> int | None:
     for form in (str.strip, lambda text: text.strip(" .*\"'"), _tokenized):
         wanted = form(text)
         found = [position for position, choice in enumerate(choices) if form(choice) == wanted]
-        if len(found) == 1 and wanted.strip():
+        if len({choices[at] for at in found}) == 1 and wanted.strip():
             return found[0]
     return None
 

@@ -8,8 +8,8 @@ from earmark.task_types.reasoning.matching import has_think_tags, split_reasonin
 from earmark.task_types.reasoning.questions import AnswerKey
 from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, raise_faults
 
-# MMAR's name, the one that it had until February 2026, and MMAU's.
-ANSWER_FIELDS = ("answer_prediction", "model_prediction", "model_output")
+# MMAR's name, the one that it had until February 2026, MMAU's and MMSU's.
+ANSWER_FIELDS = ("answer_prediction", "model_prediction", "model_output", "response")
 REASONING_FIELD = "thinking_prediction"
 
 

@@ -1,4 +1,4 @@
-"""Reads and validates multiple-choice questions, in MMAR's layout or MMAU's."""
+"""Reads and validates multiple-choice questions, in the layout of MMAR, MMAU or MMSU."""
 
 import math
 from collections.abc import Mapping
@@ -12,6 +12,8 @@ from earmark.task_types.reasoning.matching import LETTERS, ambiguous, words
 from earmark.task_types.reasoning.rows import Fault, Row, RowFile, as_text, raise_faults
 
 AUDIO_FIELDS = ("audio_path", "audio_id")
+KEY_FIELDS = ("answer", "answer_gt")
+"""MMAR's and MMAU's name for the right answer, and MMSU's."""
 BREAKDOWNS = ("modality", "task", "category", "sub-category", "difficulty")
 MAX_NAMED = 20
 # The digest of the ids, choices, answers and tags in the file that tasks/reasoning/MMAR.yaml pins.
@@ -75,11 +77,15 @@ class AnswerKey:
     @cached_property
     def notes(self) -> list[str]:
         """Warnings about the questions, which do not stop a run."""
+        repeats = some((repr(it.id) for it in self.items if _repeats_a_choice(it)), MAX_NAMED)
+        notes = [f"Some questions list a choice twice, and either counts as that choice: {repeats}."]
+        notes = notes if repeats else []
         if not (self.official_rule and (names := list(map(repr, self.ambiguous)))):
-            return []
+            return notes
         return [
+            *notes,
             f"The official rule ignores word order and signs, so it accepts a wrong choice on {len(names)} "
-            f"of the questions; accuracy_extracted does not: {some(names, MAX_NAMED)}."
+            f"of the questions; accuracy_extracted does not: {some(names, MAX_NAMED)}.",
         ]
 
     @cached_property
@@ -100,7 +106,7 @@ def _question(name: str, row: Row, judged: bool) -> Question:
         id=name,
         text=text,
         choices=choices,
-        answer=_answer(_required(row, "answer"), choices),
+        answer=_answer(_required(row, next((key for key in KEY_FIELDS if key in row), "answer")), choices),
         audio=next(filter(None, (as_text(row.get(key)) for key in AUDIO_FIELDS)), None),
         tags={key: value for key in BREAKDOWNS if (value := as_text(row.get(key)))},
         reference=_required(row, "thinking") if judged else "",
@@ -116,22 +122,34 @@ def _required(row: Row, key: str) -> str:
 
 
 def _choices(row: Row) -> tuple[str, ...]:
-    given = row.get("choices")
+    given = row["choices"] if "choices" in row else _choice_columns(row)
     if not isinstance(given, list) or not 2 <= len(given) <= len(LETTERS):
         raise ValueError(f"`choices` must be a list of 2 to {len(LETTERS)} texts.")
     choices = tuple((as_text(choice) or "").strip() for choice in given)
-    for position, choice in enumerate(choices):
-        if choice and choice in choices[:position]:  # MMAR itself has blank ones.
-            raise ValueError(f"the choice {choice!r} is repeated.")
+    if len(set(choices)) < 2:
+        raise ValueError(f"the choice {choices[0]!r} is repeated, and there is no other.")
     return choices
+
+
+def _choice_columns(row: Row) -> list[object]:
+    """Read `choice_a`, `choice_b` and so on. A question with fewer choices leaves the last ones empty."""
+    given = [row.get(f"choice_{letter}") for letter in LETTERS.lower()]
+    while given and not as_text(given[-1]):
+        given.pop()
+    return given
+
+
+def _repeats_a_choice(question: Question) -> bool:
+    filled = [*filter(None, question.choices)]  # MMAR itself has blank ones.
+    return len(set(filled)) < len(filled)
 
 
 def _answer(answer: str, choices: tuple[str, ...]) -> str:
     if not words(answer):
         raise ValueError(f"the answer {answer!r} has no words, so the official rule cannot match it.")
     for form in (str.strip, lambda text: text.strip().casefold()):
-        if len(found := [choice for choice in choices if form(choice) == form(answer)]) == 1:
-            return found[0]
+        if len(found := {choice for choice in choices if form(choice) == form(answer)}) == 1:
+            return found.pop()
     raise ValueError(f"the answer {answer!r} is not the text of one of the choices.")
 
 

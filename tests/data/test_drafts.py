@@ -1,0 +1,188 @@
+"""`earmark new task` on data sets as they are shipped."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+import earmark
+from earmark.commands.main import main
+from earmark.specs.catalogue import read_task
+from tests.support.sounds import noise, tone, wav
+
+
+@pytest.fixture(scope="module")
+def examples(shared, tmp_path_factory):
+    root, cases = tmp_path_factory.mktemp("examples"), runpy.run_path(shared / "cases/make.py")
+    for name in ("clotho", "common_voice", "segments", "fsd50k", "dcase", "voxceleb", "speech_commands"):
+        cases[name](root / name)
+    return root
+
+
+@pytest.fixture
+def new(tmp_path, monkeypatch, capsys):
+    """Runs the command, and returns the task that it wrote and what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(path, *options, status=0):
+        Path("tasks/T.yaml").unlink(missing_ok=True)
+        found = main(["new", "task", str(path), "--name", "T", *options])
+        printed = "".join(capsys.readouterr())
+        assert found == status, printed
+        assert Path("tasks/T.yaml").exists() == (status != 2)
+        return None if status == 2 else read_task(tmp_path / "tasks/T.yaml"), printed
+
+    return run
+
+
+def clips(names, seconds=0.1):
+    for n, name in enumerate(names):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        wav(name, tone(300 + 900 * (n % 2), seconds) / 2 + noise(n, seconds) / 20)
+
+
+def write(name, *lines):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text("\n".join(lines), encoding="utf-8")
+
+
+def manifest(header, cells):
+    clips(f"d/{n}.wav" for n in range(20))
+    write("d/list.csv", f"file,{header}", *(f"{n}.wav,{cells(n)}" for n in range(20)))
+    return "d/list.csv"
+
+
+@pytest.mark.parametrize(
+    ("folder", "paths", "type", "scored"),
+    [
+        ("common_voice", ["validated.tsv"], "classification", 40),
+        ("segments", ["manifest.json", "kaldi", "kaldi/wav.scp", "audacity", "raven"], "classification", 80),
+        ("fsd50k", ["ground_truth", "ground_truth/dev.csv", "ground_truth/eval.csv"], "multilabel", 18),
+        ("dcase", ["evaluation_setup", "evaluation_setup/fold1_train.csv"], "classification", 18),
+        ("voxceleb", ["trials.txt", "trials"], "verification", 36),
+        ("speech_commands", ["testing_list.txt"], "classification", 12),
+    ],
+)
+def test_an_example_runs_to_its_result(new, examples, folder, paths, type, scored):
+    for path in [".", *paths]:
+        task, _ = new(examples / folder / path)
+        result = earmark.evaluate("logmel", task.file)
+        assert (task.type, len(result.predictions), result.score) == (type, scored, pytest.approx(1)), path
+
+
+@pytest.mark.parametrize("path", ["clotho", "clotho/captions.csv"])
+def test_five_captions_a_clip(new, examples, path):
+    task, _ = new(examples / path)
+    inputs = task.load().parts[0].inputs
+    assert (task.type, task.query) == ("retrieval", ("text",))
+    assert (sum(bool(it.audio) for it in inputs), sum(bool(it.text) for it in inputs)) == (12, 60)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "type"),
+    [
+        ("label", lambda n: 1 + n % 9 / 2, "regression"),
+        ("rating", lambda n: 1.0 + n % 5, "regression"),
+        ("label", lambda n: ['"dog,rain"', "dog", "rain"][n % 3], "multilabel"),
+        ("dog,cat,rain", lambda n: ["1,1,0", "0,1,1", "1,0,1"][n % 3], "multilabel"),
+        ("digit", lambda n: n % 3, "classification"),
+        ("label", lambda n: ["[noise]", "speech"][n % 2], "classification"),
+    ],
+)
+def test_the_type_follows_the_labels(new, header, cells, type):
+    assert new(manifest(header, cells))[0].type == type
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "options"),
+    [
+        ("label", lambda n: 1.0 + n % 4, ["--type", "regression"]),
+        ("label", lambda n: ['"Chirp, tweet"', "Bark"][n % 2], ["--type", "classification"]),
+        ("label", lambda n: ["dog rain", "dog", "rain"][n % 3], ["--type", "multilabel"]),
+        ("mood,accent", lambda n: f"m{n % 2},a{n % 3}", ["--label", "mood"]),
+    ],
+)
+def test_an_open_choice_is_the_users(new, header, cells, options):
+    _, printed = new(manifest(header, cells), status=2)
+    assert "Cannot tell" in printed
+    assert options[0] in printed
+    new("d/list.csv", *options)
+
+
+def test_speakers_are_kept_apart(new):
+    task, printed = new(manifest("word,speaker_id", lambda n: f"w{n % 2},s{n // 4}"))
+    assert (task.columns.label, task.columns.group) == ("word", "speaker_id")
+    assert "It could also be 'speaker_id' (--label)" in printed
+    assert new("d", "--group", "none")[0].columns.group is None
+
+
+@pytest.mark.parametrize("name", ["null", "a: b #c", "*x &y", "[no]", "é\x7f'\\"])
+def test_a_columns_name_stays_text(new, name):
+    assert new(manifest(name, lambda n: "ab"[n % 2]))[0].columns.label == name
+
+
+def test_questions(new):
+    clips(["q/audio/0.wav"])
+    row = {"id": "1", "audio_path": "0.wav", "question": "Who?", "choices": ["Ann", "Bo"], "answer": "Bo"}
+    write("q/questions.jsonl", json.dumps(row))
+    task, _ = new("q")
+    assert (task.type, task.data.audio_folder.name) == ("reasoning", "audio")
+
+
+def test_urbansound_is_cut_already(new):
+    clips(f"u/audio/fold{n // 8}/{n}-x.wav" for n in range(24))
+    rows = (f"{n}-x.wav,{n // 2},{n}.0,{n}.1,{n % 3},{n // 8},{n % 2},{'ab'[n % 2]}" for n in range(24))
+    write("u/metadata/U.csv", "slice_file_name,fsID,start,end,salience,fold,classID,class", *rows)
+    for path in ("u", "u/metadata/U.csv"):
+        task, _ = new(path)
+        assert (task.columns.label, task.columns.fold, task.columns.start) == ("class", "fold", None)
+        assert earmark.evaluate("logmel", task.file).score == 1
+
+
+def test_librispeech(new):
+    for who in range(2):
+        for chapter in (f"{who}0", f"{who}1"):
+            names = [f"{who}-{chapter}-000{n}" for n in range(3)]
+            write(f"L/{who}/{chapter}/{who}-{chapter}.trans.txt", *(f"{it} SAY {it} NOW" for it in names))
+    files = sorted(Path("L").rglob("*.txt"))
+    clips(it.with_name(it.name.replace(".trans.txt", f"-000{n}.wav")) for it in files for n in range(3))
+    assert new("L")[0].type == "retrieval"
+    task, _ = new("L", "--label", "speaker")
+    assert (task.type, task.columns.group) == ("classification", "chapter")
+
+
+@pytest.mark.parametrize("name", ["{label}_id_0{unit}_{n}", "section_0{unit}_source_{split}_{label}_{n}_x"])
+def test_machines(new, name):
+    kinds = [("train", "normal"), ("test", "normal"), ("test", "anomaly")]
+    clips(
+        f"m/fan/{split}/{name.format(split=split, label=label, unit=unit, n=n)}.wav"
+        for split, label in kinds
+        for unit in (0, 2)
+        for n in range(3)
+    )
+    for path in ("m", "m/fan"):
+        task, _ = new(path)
+        assert (task.type, [part.split for part in task.load().parts]) == ("anomaly", ["test", "test"])
+
+
+def test_events(new):
+    clips((f"e/{n}.wav" for n in range(5)), seconds=4)
+    rows = [f"{n}.wav\t{it}" for n in range(5) for it in ("0\t1.5\tdog", "1\t2\tcar")]
+    write("e/events.tsv", "filename\tonset\toffset\tevent_label", *rows)
+    task, _ = new("e")
+    assert (task.type, task.columns.start, task.columns.end) == ("detection", "onset", "offset")
+    write("e/events.tsv", *rows)
+    assert "overlap" in new("e", status=2)[1]
+
+
+def test_labels_in_names_need_a_pattern(new):
+    clips(f"f/{'ab'[n % 2]}_{n // 4}_{n}.wav" for n in range(20))
+    assert "--pattern" in new("f", status=2)[1]
+    assert new("f", "--pattern", "{label}_{speaker}_*.wav")[0].columns.group == "speaker"
+
+
+def test_manifests_that_disagree(new):
+    manifest("label", lambda n: "ab"[n % 2])
+    write("d/other.csv", "file,label", *(f"{n}.wav,{'ab'[n // 10]}" for n in range(20)))
+    assert "several manifests: list.csv, other.csv" in new("d", status=2)[1]
