@@ -93,3 +93,19 @@ def test_held_out_speakers_who_differ_give_students_interval_over_speakers(voice
     assert np.ptp(grouped.interval) > 2 * np.ptp(plain.interval)
     assert np.ptp(grouped.interval) == pytest.approx(2 * 2.776 * means.sem(), rel=0.15)
     assert "ed" not in json.dumps(list(grouped.record.cells[0].blocks.values()))
+
+
+def test_a_group_may_be_a_template(voices):
+    named, made = (
+        earmark.evaluate("logmel", task(columns={"group": it})) for it in ("speaker", "{speaker}!")
+    )
+    assert made.record.cells[0].blocks == named.record.cells[0].blocks != {}
+
+
+def test_a_curve_is_in_the_order_of_its_counts(voices):
+    result = earmark.evaluate(
+        "logmel", task(protocol={"examples_per_class": [1, 4, 16, "all"], "repeats": 2})
+    )
+    curve = result.slices["examples_per_class"]
+    assert list(curve) == ["1", "4", "16", "all"]
+    assert result.score == pytest.approx(np.mean([it.score for it in curve.values()]))

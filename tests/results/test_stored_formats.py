@@ -169,6 +169,7 @@ def assert_only_moved_defaults_fail(outcome, passed, failed):
     """The default probe, draws and folds have changed since these were stored."""
     outcome.assert_outcomes(passed=passed, failed=failed)
     assert sum(line.startswith("Not comparable") for line in outcome.outlines) == failed
+    outcome.stdout.fnmatch_lines(["*an older earmark*moves default scores once*", "*--earmark-record*"])
 
 
 def item_name(stored):

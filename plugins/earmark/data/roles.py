@@ -3,7 +3,7 @@
 from earmark.data import templates
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some
-from earmark.specs.task import Columns
+from earmark.specs.task import Times
 
 # In order of preference. Any other role is usually played by the column of its own name.
 USUAL = {
@@ -27,13 +27,13 @@ SPLITS = {
 }
 
 
-def is_derived(columns: Columns, role: str) -> bool:
+def is_derived(columns: Times, role: str) -> bool:
     """Whether a role is given as a template or as several columns, and so gets a column of its own name."""
     given = columns.given(role)
     return len(given) > 1 or any(map(templates.fields, given))
 
 
-def names(columns: Columns, role: str) -> tuple[str, ...]:
+def names(columns: Times, role: str) -> tuple[str, ...]:
     """The name that the task gives for a role, or else the usual ones that play no other."""
     if given := columns.given(role):
         return (role,) if is_derived(columns, role) else tuple(given)
@@ -41,13 +41,13 @@ def names(columns: Columns, role: str) -> tuple[str, ...]:
     return tuple(name for name in USUAL.get(role, (role,)) if name not in taken)
 
 
-def sources(columns: Columns, role: str) -> list[str]:
+def sources(columns: Times, role: str) -> list[str]:
     """The columns that a role can be read or derived from."""
     given = columns.given(role) or names(columns, role)
     return [name for each in given for name in templates.fields(each) or [each]]
 
 
-def optional(columns: Columns, table: Table, role: str) -> str | None:
+def optional(columns: Times, table: Table, role: str) -> str | None:
     """The column for a role. One that the task names must be there."""
     wanted = names(columns, role)
     if columns.given(role):
@@ -58,7 +58,7 @@ def optional(columns: Columns, table: Table, role: str) -> str | None:
     return table.find(*wanted)
 
 
-def required(columns: Columns, table: Table, role: str) -> str:
+def required(columns: Times, table: Table, role: str) -> str:
     if column := optional(columns, table, role):
         return column
     raise EarmarkError(

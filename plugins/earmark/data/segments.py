@@ -16,7 +16,7 @@ from earmark.data.checks import Findings
 from earmark.data.tables import Collection, Subsets, Table
 from earmark.data.times import Stretch, TimeColumns
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError, some
-from earmark.specs.task import Columns, EmbeddingSpec
+from earmark.specs.task import EmbeddingSpec, Times
 
 ROUNDING = 0.1
 """By how many seconds a row's end may miss its file's, since times are rounded and codecs pad."""
@@ -24,7 +24,7 @@ WHOLE_ROUNDING = 0.5
 """The same, for times that are given in whole seconds."""
 
 
-def times(columns: Columns, table: Table) -> list[Stretch | None]:
+def times(columns: Times, table: Table) -> list[Stretch | None]:
     """Return each row's start and end in seconds, or None for a row that has no times."""
     if timing.means_whole_files(columns):
         return [None] * len(table)

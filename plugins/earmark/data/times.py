@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from earmark.data import cells, roles
 from earmark.data.tables import Table, loosely
 from earmark.errors import MAX_NAMED, EarmarkError, some
-from earmark.specs.task import Columns
+from earmark.specs.task import Times
 
 Stretch = tuple[float, float | None]
 """A start and an end in seconds. Without an end, the stretch runs to the end of its file."""
@@ -44,15 +44,15 @@ class TimeColumns(NamedTuple):
         return f"columns: {{{', '.join(written)}}}"
 
 
-def means_whole_files(columns: Columns) -> bool:
+def means_whole_files(columns: Times) -> bool:
     return columns.start is None and "start" in columns.model_fields_set
 
 
-def is_named(columns: Columns) -> bool:
+def is_named(columns: Times) -> bool:
     return bool(columns.start or columns.end or columns.duration)
 
 
-def named(columns: Columns, table: Table) -> TimeColumns:
+def named(columns: Times, table: Table) -> TimeColumns:
     """Return the columns that a task names. Where it names only some, the others have their usual names."""
     start, end, duration = (
         roles.optional(columns, table, role) if getattr(columns, role) else None

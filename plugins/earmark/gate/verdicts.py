@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from earmark.errors import GateError, printable
 from earmark.results.comparison import ROUNDING, Comparison, Shift, compare
+from earmark.results.migrations import predates_defaults
 from earmark.results.record import Result, Units
 
 DEFAULT_TOLERANCE = 0.01
@@ -24,6 +25,12 @@ def check_baseline(
     baseline: Result, result: Result, units: Sequence[Units], tolerance: float, record_command: str
 ) -> None:
     change = compare(baseline, result, units)
+    if predates_defaults(baseline.setup.protocol, result.setup.protocol):
+        raise GateError(
+            "Not comparable with the baseline, which an older earmark recorded. The default probe, draws and "
+            f"folds have changed, which moves default scores once: {baseline.score:.4f} then, {result.score:.4f} now.\n"
+            f"With the model as it was when the baseline was recorded, record it again:\n  {record_command}"
+        )
     if change.obstacles:
         raise GateError(
             f"Not comparable with the baseline: {'; '.join(change.obstacles)}.\n"

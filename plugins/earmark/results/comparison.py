@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from earmark.results.intervals import paired
+from earmark.results.migrations import predates_defaults
 from earmark.results.record import Interval, Result, Units, by_group
 
 ROUNDING = 1e-6  # Baselines keep six decimals.
@@ -87,6 +88,9 @@ def obstacles(before: Result, after: Result) -> Iterator[str]:
         yield "one is a published score, made with an older protocol"
         return
     old, new = before.setup, after.setup
+    if predates_defaults(old.protocol, new.protocol) or predates_defaults(new.protocol, old.protocol):
+        yield "one was scored before an upgrade changed earmark's default probe, draws and folds"
+        return
     if data := _changed(old.data, new.data):
         yield f"the data changed ({', '.join(data)})"
     elif before.model == after.model and old.beyond and new.beyond and old.beyond != new.beyond:

@@ -1,6 +1,6 @@
 """Brings a stored result of an older format up to the current one. Files on disk are never rewritten."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 Fields = dict[str, Any]
@@ -24,6 +24,13 @@ def _from_1(stored: Fields) -> Fields:
                 kept["conventions"] = "default"
             stored = stored | {"setup": setup | {"protocol": kept}}
     return stored | {"format": 2}
+
+
+def predates_defaults(old: Mapping[str, object], new: Mapping[str, object]) -> bool:
+    """Whether the `old` protocol is from before the default probe, draws and folds changed."""
+    return old.get("conventions") == "default" and any(
+        it in new and it not in old for it in ("probe", "order")
+    )
 
 
 _STEPS: dict[int, Callable[[Fields], Fields]] = {1: _from_1}

@@ -128,7 +128,21 @@ class Data(Record):
 _BETWEEN_NAMES = "\x1f"
 
 
-class Columns(Record):
+class Times(Record):
+    """The columns that say which stretch of its file a row is, in seconds."""
+
+    start: str | None = None
+    """`null` means whole files."""
+    end: str | None = None
+    duration: str | None = None
+
+    def given(self, role: str) -> list[str]:
+        """The columns or templates that the task names for a role."""
+        value: str | None = getattr(self, role, None)
+        return value.split(_BETWEEN_NAMES) if value else []
+
+
+class Columns(Times):
     """The column that plays each role, or a template over columns. Usual names need not be listed."""
 
     audio: str | None = None
@@ -138,10 +152,6 @@ class Columns(Record):
     """Each value is scored on its own, and the scores are averaged."""
     group: str | None = None
     """Rows with one value, such as a speaker, stay on one side of every fold and count once in intervals."""
-    start: str | None = None
-    """Where each row's stretch of its file starts, in seconds. `null` means whole files."""
-    end: str | None = None
-    duration: str | None = None
 
     @field_validator(
         *("audio", "label", "text", "candidates"),
@@ -155,11 +165,6 @@ class Columns(Record):
         if isinstance(value, list | tuple) and value and all(isinstance(name, str) for name in value):
             return _BETWEEN_NAMES.join(value)
         return value
-
-    def given(self, role: str) -> list[str]:
-        """The columns or templates that the task names for a role."""
-        value: str | None = getattr(self, role, None)
-        return value.split(_BETWEEN_NAMES) if value else []
 
 
 class Settings(Record):

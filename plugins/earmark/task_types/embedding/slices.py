@@ -50,7 +50,7 @@ def breakdowns(
     estimates = {
         column: {
             value: _estimate(parts[value])
-            for value in sorted(parts, key=cells.typed(parts).__getitem__)
+            for value in (sorted(parts, key=cells.typed(parts).__getitem__) if column in columns else parts)
             if parts[value]
         }
         for column, parts in found.items()

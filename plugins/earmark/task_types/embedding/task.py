@@ -112,10 +112,10 @@ class EmbeddingTask(EmbeddingSpec, Task):
         embedding = Embedding(model, context, self.prompt_for)
         encoder = embedding.encoder
         plans = self.plans(data, encoder.spec)
-        scored = []
+        scored, group = [], next(iter(roles.names(self.columns, "group")), None)
         for part, plan, vectors in zip(data.parts, plans, embedding.run(data.parts, plans), strict=True):
             scores = plan.score(vectors)
-            scored.append(Scored(part, scores, self.units(part, scores), self.columns.group))
+            scored.append(Scored(part, scores, self.units(part, scores), group))
         breakdowns, undefined = slices.breakdowns(self.slices, scored)
         counts = {"inputs": embedding.work.inputs, "clips_cut": len(embedding.usage.cut)}
         settings = self.model_dump(exclude={*self.NOT_SETTINGS, "protocol"}, exclude_none=True)

@@ -69,7 +69,7 @@ def as_wav(clip: Clip) -> bytes:
 
 def _is_sent_unchanged(clip: Clip) -> bool:
     """Whether a clip is 16-bit WAV already. It then keeps its channels, which some questions are about."""
-    if clip.effect is None and clip.channel is None:
+    if clip.effect is None and clip.channel is None and clip.recording is None:
         with clip.open() as file, suppress(wave.Error, EOFError), wave.open(file) as stored:
             return bool(stored.getsampwidth() == 2 and stored.getnchannels() <= 2)
     return False

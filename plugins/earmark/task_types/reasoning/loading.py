@@ -6,6 +6,9 @@ from pathlib import Path
 
 from earmark.audio.clips import Clip, FileClip, Input
 from earmark.audio.folders import Locator
+from earmark.audio.segments import Segment
+from earmark.data.segments import times
+from earmark.data.tables import LINE, Table
 from earmark.encoders.prompt import Prompt
 from earmark.results.predictions import Columns, joined
 from earmark.task_types.contract import Listing, TaskData
@@ -28,7 +31,7 @@ class Questions(AnswerKey, TaskData):
         source, judged = data.url or str(file), task.judge is not None
         super().__init__(read_rows(file), source, judged=judged, official_rule=task.official_rule)
         self._locator = Locator(data.audio_folder or file.parent)
-        self._channel = data.channel
+        self._channel, self._times = data.channel, task.columns
         self._archive = None
         if data.hub and data.revision and data.archive:
             self._archive = Archive(data.hub, data.revision, data.archive, cache)
@@ -42,7 +45,11 @@ class Questions(AnswerKey, TaskData):
         ]
         for clip in clips:
             clip.channel, clip.strict = self._channel, not self.is_mmar
-        return clips
+        if self.is_mmar:
+            return clips
+        table = Table({**self.table({}), LINE: [f"id {name!r}" for name in self.names]})
+        stretches = times(self._times, table.take(at for at, item in enumerate(self.items) if item.audio))
+        return [Segment(clip, *it) if it else clip for clip, it in zip(clips, stretches, strict=True)]
 
     def clips(self) -> list[Clip]:
         faults = (Fault(repr(it.id), "there is no `audio_path`.") for it in self.items if not it.audio)
@@ -56,16 +63,15 @@ class Questions(AnswerKey, TaskData):
         """A digest of each question's audio, if it is there. Scoring a file of predictions needs none."""
         names = (item.id for item in self.items if item.audio)
         return {
-            name: clip.digest()
-            for name, clip in zip(names, self._clips, strict=True)
-            if not isinstance(clip, FileClip) or clip.path.is_file()
+            name: clip.digest() for name, clip in zip(names, self._clips, strict=True) if not clip.missing
         }
 
     def __len__(self) -> int:
         return len(self.items)
 
     def files(self) -> Iterator[Path]:
-        return (clip.path for clip in self._clips if isinstance(clip, FileClip))
+        whole = (clip.recording or clip for clip in self._clips)
+        return (clip.path for clip in whole if isinstance(clip, FileClip))
 
     def table(self, columns: Columns) -> Columns:
         """Return a table of the questions: their ids, then `columns`, then the fields of their file."""

@@ -20,7 +20,7 @@ from earmark.errors import suggest
 from earmark.specs.base import LocalPath, Record, Value
 from earmark.specs.conditions import Condition, Controls
 from earmark.specs.model import ModelSpec
-from earmark.specs.task import TaskSpec
+from earmark.specs.task import TaskSpec, Times
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 CHOICE_FORMS = ("choices", "lettered_choices", "choice_list")
@@ -225,6 +225,7 @@ class ReasoningSpec(TaskSpec):
     CACHES = "Replies"
 
     data: QuestionData
+    columns: Times = Times()
     judge: Judge | None = None
     """With a judge, the score is the rating of the reasoning instead of the accuracy."""
     official_rule: bool = False
