@@ -28,7 +28,8 @@ def check_baseline(
     if predates_defaults(baseline.setup.protocol, result.setup.protocol):
         raise GateError(
             "Not comparable with the baseline, which an older earmark recorded. The default probe, draws and "
-            f"folds have changed, which moves default scores once: {baseline.score:.4f} then, {result.score:.4f} now.\n"
+            "folds have changed, which moves default scores once: "
+            f"{baseline.score:.4f} then, {result.score:.4f} now.\n"
             f"With the model as it was when the baseline was recorded, record it again:\n  {record_command}"
         )
     if change.obstacles:

@@ -47,7 +47,8 @@ class Questions(AnswerKey, TaskData):
             clip.channel, clip.strict = self._channel, not self.is_mmar
         if self.is_mmar:
             return clips
-        table = Table({**self.table({}), LINE: [f"id {name!r}" for name in self.names]})
+        fields = self.table({LINE: [f"id {name!r}" for name in self.names]})
+        table = Table({name: list(cells) for name, cells in fields.items()})
         stretches = times(self._times, table.take(at for at, item in enumerate(self.items) if item.audio))
         return [Segment(clip, *it) if it else clip for clip, it in zip(clips, stretches, strict=True)]
 
