@@ -61,7 +61,8 @@ def speaker_runs(speakers, spread, *, each=120, runs=RUNS):
     for _ in range(runs):
         heard = by_speaker(1.5) * np.eye(3, 6)[labels] + rng.standard_normal((len(groups), 6))
         models = np.array([heard, heard + by_speaker(0.6) * rng.standard_normal(heard.shape)], np.float32)
-        yield [[cell(Case("classification", problem, model, {"repeats": 2}).score())] for model in models]
+        scores = (Case("classification", problem, model, {"repeats": 2}).score() for model in models)
+        yield [[cell(each, blocks=[(it,) for it in groups.tolist()])] for each in scores]
 
 
 def retrieval_runs(metric, *, queries, runs=RUNS):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from earmark.results.record import Cell, pack_outcomes
+from earmark.results.record import Cell, pack_blocks, pack_outcomes
 from earmark.specs.catalogue import read_task
 from earmark.task_types.embedding.protocol import Rules
 from earmark.task_types.labelled.problem import Labelled
@@ -45,10 +45,11 @@ def changed(case, **fields):
     return replace(case, problem=replace(case.problem, **fields))
 
 
-def cell(scores, subset="default"):
+def cell(scores, subset="default", blocks=()):
     outcomes = pack_outcomes(scores.groups, scores.values)
     return Cell(
-        subset=subset, score=scores.score, repeats=scores.repeats, folds=scores.folds, outcomes=outcomes
+        subset=subset, score=scores.score, repeats=scores.repeats, folds=scores.folds, outcomes=outcomes,
+        blocks=pack_blocks(scores.groups, blocks),
     )
 
 
