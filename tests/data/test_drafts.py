@@ -100,6 +100,7 @@ def test_the_type_follows_the_labels(new, header, cells, type):
         ("label", lambda n: 1.0 + n % 4, ["--type", "regression"]),
         ("label", lambda n: ['"Chirp, tweet"', "Bark"][n % 2], ["--type", "classification"]),
         ("label", lambda n: ["dog rain", "dog", "rain"][n % 3], ["--type", "multilabel"]),
+        ("text,pitch", lambda n: f"Line {n}.,{100 + n // 2 * 7}.0", ["--type", "regression"]),
         ("mood,accent", lambda n: f"m{n % 2},a{n % 3}", ["--label", "mood"]),
     ],
 )

@@ -16,7 +16,7 @@ GOLD = "A dog barking"
 
 
 def test_a_result(quiz, server):
-    replies = {"0": GOLD, "1": "B", "2": "Rain", "3": "Pardon?"}
+    replies = {"0": GOLD, "1": "Option B", "2": "Rain", "3": "Pardon?"}
     server.script = lambda request: replies[request.text.partition("?")[0][-1]]
     result, lines, *_ = quiz.evaluate(quiz.endpoint(system="Listen.", category="LALM"))
     assert (result.type, result.metric, result.score) == ("reasoning", "accuracy", 0.25)

@@ -138,7 +138,7 @@ def test_unreadable_replies_are_counted(scored):
     report = scored(
         [row | {"answer_prediction": "B" if row is KEY[0] else "Who knows"} for row in KEY]
     ).report
-    assert (report["accuracy"], report["accuracy_extracted"], report["unreadable"]) == (0, 0.1, 9)
+    assert (report["accuracy"], report["accuracy_extracted"], report["unreadable"]) == (0.1, 0.1, 9)
 
 
 def test_think_tags_in_a_file_are_marked_only_by_the_official_rule_which_points_them_out(

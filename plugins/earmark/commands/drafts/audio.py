@@ -11,7 +11,6 @@ from earmark.audio.folders import Locator, all_files, is_audio, is_hidden, loose
 from earmark.commands.drafts import words
 from earmark.data import cells
 from earmark.data.tables import Table
-
 from earmark.errors import EarmarkError
 
 _HOLDS_AUDIO = re.compile(r"audio|wav|clip|sound|flac|mp3|recording", re.IGNORECASE)

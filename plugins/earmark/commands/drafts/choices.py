@@ -1,5 +1,6 @@
 """Chooses a task's type and the role of each column, and says what it chose."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,8 @@ class Choices:
             return []
         possible = labels.candidates(table, self.free)
         plain = [it for it in possible if it not in self.groups and it != options.group]
+        if self.texts:  # Such as the id of a sentence that several speakers read.
+            plain = [it for it in plain if not words.are_alike(table, it, self.texts[0])]
         if self.layout.second_clips:
             plain = [it for it in self.free if labels.are_truths(table, it)] or plain
         is_captioned = any(words.words(it) & {"caption", "captions", "description"} for it in self.texts)
@@ -111,8 +114,8 @@ class Choices:
                 return "detection", [type]
             if overlap:
                 raise EarmarkError(
-                    "Cannot tell the type: stretches with different labels overlap. Choose --type detection to "
-                    "find them in the recordings, or --type classification to tell them apart."
+                    "Cannot tell the type: stretches with different labels overlap. Choose --type detection "
+                    "to find them in the recordings, or --type classification to tell them apart."
                 )
             others = ["detection", *others]
         return type, others + ["retrieval"] * bool(self.texts)
@@ -123,7 +126,7 @@ class Choices:
         if self.label:
             columns["label"] = self.label[0] if len(self.label) == 1 else self.label
             others = [it for it in others if not words.are_alike(table, it, self.label[0])]
-            found = some(sorted(words.distinct(table, self.label[0])), 3)[:80]
+            found = some((repr(it[:30]) for it in sorted(words.distinct(table, self.label[0]))), 3)
             chosen = quoted(self.label) + f" ({found})" * (len(self.label) == 1)
             self.remarks.insert(1, _choice("Label", chosen, map(repr, others), "--label"))
             if self.type == "multilabel" and labels.has_spaced_lists(table, self.label[0]):
@@ -184,11 +187,9 @@ class Choices:
         sides = words.values(table, self.fold) if self.fold and "fold" in self.columns else self._sides()
         groups = [it for it in self.groups if it not in self.label]
         # Where each class is one speaker, no fold can keep speakers apart.
-        if alike := [it for it in groups if any(words.are_alike(table, it, of) for of in self.label)]:
-            if words.values(table, alike[0]) != words.values(table, self.label[0]):
-                self.remarks.append(
-                    f"Each class has one {alike[0]!r}, so the score may measure that instead."
-                )
+        alike = [it for it in groups if any(words.are_alike(table, it, of) for of in self.label)]
+        if alike and words.values(table, alike[0]) != words.values(table, self.label[0]):
+            self.remarks.append(f"Each class has one {alike[0]!r}, so the score may measure that instead.")
         if crossing := [it for it in groups if it not in alike and divisions.crosses(table, it, sides)]:
             self.remarks.append(f"The given splits share values of {quoted(crossing)}, so that is no group.")
         if groups := [it for it in groups if it not in alike + crossing]:
@@ -216,6 +217,6 @@ def _texts(table: Table) -> list[str]:
     return [it for it in table.names if len(name := words.words(it)) == 1 and name <= TEXTS]
 
 
-def _choice(what: str, chosen: str, others: Any, option: str) -> str:
+def _choice(what: str, chosen: str, others: Iterable[str], option: str) -> str:
     shown = some(others, 8)
     return f"{what}: {chosen}." + f" It could also be {shown} ({option})." * bool(shown)

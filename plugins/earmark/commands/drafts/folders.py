@@ -58,8 +58,8 @@ def of_classes(folder: Path, every: list[str]) -> Layout:
         parts = [it[1:] for it in parts]
     if not any(parts):
         raise EarmarkError(
-            f"Cannot tell the labels of clips such as {some(words.sample(names), 3)}. Put them in a folder for "
-            'each class, name a manifest, or say where a name holds its label: --pattern "{label}_*.wav".'
+            f"Cannot tell the labels of clips such as {some(words.sample(names), 3)}. Put them in a folder "
+            'for each class, name a manifest, or say where the label is in a name: --pattern "{label}_*.wav".'
         )
     inner = {tuple(it[:2]) for it in parts if len(it) > 1}
     seconds = {second for _, second in inner}

@@ -24,7 +24,8 @@ def candidates(table: Table, columns: Iterable[str]) -> list[str]:
     found = []
     for column in columns:
         count, name = len(words.distinct(table, column)), words.words(column)
-        is_measured = any(not it.is_integer() or name & QUANTITIES for it in words.numbers(table, column))
+        may_be_id = not name & QUANTITIES and (count == len(table) or "id" in name)
+        is_measured = any(not (it.is_integer() and may_be_id) for it in words.numbers(table, column))
         is_named = name & (CLASSES | PLURALS)
         if count > 1 and (is_named or (not name & NOT_LABELS and (is_measured or 2 * count <= len(table)))):
             found.append(column)
