@@ -48,7 +48,11 @@ def changed(case, **fields):
 def cell(scores, subset="default", blocks=()):
     outcomes = pack_outcomes(scores.groups, scores.values)
     return Cell(
-        subset=subset, score=scores.score, repeats=scores.repeats, folds=scores.folds, outcomes=outcomes,
+        subset=subset,
+        score=scores.score,
+        repeats=scores.repeats,
+        folds=scores.folds,
+        outcomes=outcomes,
         blocks=pack_blocks(scores.groups, blocks),
     )
 
