@@ -274,9 +274,12 @@ def test_detection_scores_all_windows_of_all_recordings():
     assert len(run(events(calls(), protocol={"window": 0.5, "hop": 0.25})).predictions) == 6 * 13
 
 
-def test_detection_keeps_a_recording_in_one_fold():
-    folds = run(events(calls(3))).record.cells[0].fold_names
-    assert sorted(folds) == ["0.wav", "1.wav", "2.wav", "quiet.wav"]
+@pytest.mark.parametrize("columns", [{}, {"group": "{file_name}"}, {"fold": "{file_name}"}])
+def test_detection_keeps_a_recording_in_one_fold_without_its_name(columns):
+    spec = events(calls(3))
+    record = run(spec | {"columns": spec["columns"] | columns}).record
+    assert record.cells[0].fold_names == tuple("1234")
+    assert ".wav" not in record.model_dump_json()
 
 
 def test_detection_scores_its_predictions():

@@ -109,3 +109,8 @@ def test_a_curve_is_in_the_order_of_its_counts(voices):
     curve = result.slices["examples_per_class"]
     assert list(curve) == ["1", "4", "16", "all"]
     assert result.score == pytest.approx(np.mean([it.score for it in curve.values()]))
+
+
+def test_the_names_of_clips_are_no_slices(voices):
+    with pytest.raises(EarmarkError, match="slices: 'file_name' holds clips"):
+        earmark.evaluate("logmel", task(slices="file_name"))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.audio.clips import Clip
 from earmark.data import cells
 from earmark.data.tables import Table, positions
 from earmark.errors import EarmarkError
@@ -18,16 +19,18 @@ CURVE = "examples_per_class"
 
 
 def check(columns: Sequence[str], table: Table) -> None:
-    """Refuses a column that is missing, or that has too many values to be read as a table."""
+    """Refuses a column that is missing, holds clips, or has too many values to be read as a table."""
+    fix = "Name a column that many rows share, or group the predictions yourself."
     for column in columns:
         try:
-            count = len({value for cell in table[column] for value in _values(cell)})
+            written = table[column]
         except EarmarkError as error:
             raise EarmarkError(f"slices: {error}") from None
-        if count > MAX_VALUES:
+        if any(isinstance(it, Clip) for cell in written for it in _listed(cell)):
+            raise EarmarkError(f"slices: {column!r} holds clips, whose names a baseline does not keep. {fix}")
+        if (count := len({value for cell in written for value in _values(cell)})) > MAX_VALUES:
             raise EarmarkError(
-                f"slices: {column!r} has {count:,} values, and the limit is {MAX_VALUES:,}. "
-                "Name a column that many rows share, or group the predictions yourself."
+                f"slices: {column!r} has {count:,} values, and the limit is {MAX_VALUES:,}. {fix}"
             )
 
 
@@ -58,10 +61,13 @@ def breakdowns(
     return estimates, sum(not it for parts in found.values() for it in parts.values())
 
 
-def _values(cell: object) -> set[str]:
+def _listed(cell: object) -> list[object]:
     """A cell that holds a list puts its row in several slices."""
-    listed = cell if isinstance(cell, list) else [cell]
-    return {cells.canonical(cells.text(it).strip()) for it in listed} - {""} or {EMPTY}
+    return cell if isinstance(cell, list) else [cell]
+
+
+def _values(cell: object) -> set[str]:
+    return {cells.canonical(cells.text(it).strip()) for it in _listed(cell)} - {""} or {EMPTY}
 
 
 def _estimate(parts: Sequence[Cell]) -> Estimate:

@@ -42,6 +42,9 @@ def make_splits(problem: Labelled, strata: Strata, rules: Rules[FoldSettings]) -
         splits = [Split(train, np.arange(len(problem.test)))]
     else:
         folds, names = _folds(problem, strata, rules)
+        # Folds' names reach a baseline, which holds no clip's name.
+        files = {(clip.recording or clip).name.casefold() for clip in problem.clips}
+        names = names if files.isdisjoint(names) else range(1, len(names) + 1)
         splits = [
             Split(problem.test[folds != fold], np.flatnonzero(folds == fold), str(name))
             for fold, name in enumerate(names)
@@ -63,8 +66,7 @@ def _folds(problem: Labelled, strata: Strata, rules: Rules[FoldSettings]) -> tup
         count, keys = asked or max(min(USUAL_FOLDS, len(names)), 2), content.hashed(names)
         _refuse_few_groups(problem, len(names), count)
         if len(names) == count:
-            clips = (problem.clips[row] for row in rows[np.unique(groups, return_index=True)[1]])
-            return groups, names if problem.groups else [(it.recording or it).name for it in clips]
+            return groups, names if problem.groups else range(1, count + 1)
     elif len(rows) < (count := asked or USUAL_FOLDS):
         raise EarmarkError(
             f"{len(rows)} clips cannot fill {count} folds. Add clips, or lower `protocol.folds`."
