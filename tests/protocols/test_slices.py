@@ -114,3 +114,19 @@ def test_a_curve_is_in_the_order_of_its_counts(voices):
 def test_the_names_of_clips_are_no_slices(voices):
     with pytest.raises(EarmarkError, match="slices: 'file_name' holds clips"):
         earmark.evaluate("logmel", task(slices="file_name"))
+
+
+def test_a_point_of_a_curve_has_the_interval_of_that_count_alone(voices):
+    def run(counts):
+        return earmark.evaluate("logmel", task(protocol={"examples_per_class": counts, "repeats": 3}))
+
+    curve = run([1, "all"]).slices["examples_per_class"]
+    for count in (1, "all"):
+        assert curve[str(count)].interval == pytest.approx(run(count).interval)
+
+
+def test_a_slice_of_all_cross_validated_rows_has_the_interval_of_the_task(voices):
+    header, *rows = (voices.path / "voices/metadata.csv").read_text().splitlines()
+    write(voices.path / "voices/metadata.csv", "\n".join([f"{header},site", *(f"{it},a" for it in rows)]))
+    result = earmark.evaluate("logmel", task(slices="site", columns={"group": "speaker"}))
+    assert result.slices["site"]["a"].interval == pytest.approx(result.interval)

@@ -34,7 +34,7 @@ class Scored:
         clips = (unit.inputs[0].audio for unit in self.units)
         return own or [((clip and clip.recording) or at,) for at, clip in enumerate(clips)]
 
-    def cell(self, languages: tuple[str, ...]) -> Cell:
+    def cell(self, languages: tuple[str, ...] = ()) -> Cell:
         scores = self.scores
         cell = Cell(
             subset=self.part.subset,
@@ -52,13 +52,15 @@ class Scored:
         )
         return cell.model_copy(update={"interval": interval([cell])})
 
-    def restricted(self, values: Values, units: Rows | None = None) -> Cell:
-        """Makes a cell with other values for all units, or for those at these positions."""
-        blocks = self.blocks if units is None else [self.blocks[unit] for unit in units.tolist()]
-        groups = [""] * len(values)
+    def restricted(self, values: Values, units: Rows) -> Cell:
+        """Makes a cell of the units at these positions, with these values."""
+        blocks = [self.blocks[unit] for unit in units.tolist()]
+        groups, score = [""] * len(values), float(np.mean(values))
         return Cell(
-            score=float(np.mean(values)),
+            score=score,
             repeats=self.scores.repeats,
+            # Any fold tells the interval that these units were learnt from as well.
+            folds=(score,) if self.scores.folds else (),
             lowest=self.scores.lowest,
             outcomes=pack_outcomes(groups, values.tolist()),
             blocks=pack_blocks(groups, blocks),

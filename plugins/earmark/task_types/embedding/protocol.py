@@ -58,8 +58,8 @@ class Scores:
     within: Callable[[Rows], Values | None] | None = None
     """For a metric that is not a plain mean over units: the `values` of the units at these positions if
     only they were scored, or None where the metric is undefined. Slices are scored with it."""
-    curve: Mapping[str, Values] = field(default_factory=dict)
-    """The `values` for each number of training examples, when the task lists several."""
+    curve: Mapping[str, "Scores"] = field(default_factory=dict)
+    """The scores for each number of training examples, when the task lists several."""
     lowest: float = 0.0
     """The least that the main metric can be, such as -1 for a correlation."""
 

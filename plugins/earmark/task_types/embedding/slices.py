@@ -1,6 +1,7 @@
 """Scores the same predictions again for each value of a column, and for each point of a curve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,8 +41,8 @@ def breakdowns(
     """Returns the estimates by column and value, and the number of slices whose metric is undefined."""
     found: dict[str, dict[str, list[Cell]]] = {column: {} for column in columns}
     for each in scored:
-        for count, values in each.scores.curve.items():
-            found.setdefault(CURVE, {}).setdefault(count, []).append(each.restricted(values))
+        for count, scores in each.scores.curve.items():
+            found.setdefault(CURVE, {}).setdefault(count, []).append(replace(each, scores=scores).cell())
         for column in columns:
             written = column_of([unit.row for unit in each.units], column)
             members = [(value, unit) for unit, cell in enumerate(written) for value in _values(cell)]

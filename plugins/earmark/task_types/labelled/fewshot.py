@@ -102,6 +102,11 @@ def scores(
     folds = {split.name: np.intersect1d(split.test, units) for split in splits if len(splits) > 1}
     folds = {name: own for name, own in folds.items() if len(own)}
     draws = np.broadcast_arrays(*([it.metrics[rules.metric] for it in each] for each in measured.values()))
+    curve = {
+        str(count): scores({count: own}, {count: measured[count]}, splits, rules, units, rows, groups, {})
+        for count, own in trials.items()
+        if len(trials) > 1
+    }
     return Scores(
         rules.metric,
         mean.metrics,
@@ -114,7 +119,7 @@ def scores(
         folds=tuple(float(mean.values[own].mean()) for own in folds.values()),
         fold_names=tuple(folds),
         within=mean.within,
-        curve={str(count): each.values[units] for count, each in means.items() if len(means) > 1},
+        curve=curve,
     )
 
 
