@@ -345,3 +345,34 @@ def test_an_empty_label_file_makes_its_recording_background():
         Path(row["audio"]).with_suffix(".txt").write_text("1.0\t2.0\tbeep\n" * ("label" in row))
     result = run({"type": "detection", "data": {"path": "*.txt"}})
     assert (len(result.predictions), result.score) == (24, 1)
+
+
+def machines(labels, **keys):
+    """Two machines with these normal labels, one each. Their other clips are noise."""
+    rows = ["file_name,label,machine"]
+    for machine, label in zip("ab", labels, strict=True):
+        for take in range(12):
+            sound = tone(500 + 7 * len(rows), 0.1) if take < 6 else noise(0.1, seed=len(rows))
+            Path(f"{len(rows)}.wav").write_bytes(wav(sound))
+            rows.append(f"{len(rows)}.wav,{label if take < 6 else 9},{machine}")
+    Path("machines.csv").write_text("\n".join(rows))
+    return {"type": "anomaly", "data": {"path": "machines.csv"}, "columns": {"subset": "machine"}, **keys}
+
+
+def test_a_subset_need_not_have_every_normal_label():
+    spec = machines(["ok", "idle"], normal=["ok", "idle"])
+    assert run(spec).score == run(spec, subsets=["a"]).score == 1
+    with pytest.raises(EarmarkError, match="No clip has the label 'idel'.*idle"):
+        run(spec | {"normal": ["ok", "idel"]})
+
+
+@pytest.mark.parametrize("normal", [0, True])
+def test_a_normal_label_may_be_a_number_or_a_truth(normal):
+    assert run(machines([normal, normal], normal=normal)).score == 1
+
+
+@pytest.mark.parametrize(("exponent", "message"), [(200, "must hold numbers"), (-200, "no two different")])
+def test_labels_whose_squares_no_float_holds_are_refused(exponent, message):
+    rows = with_column("regression", "size", lambda row: f"{len(row) + row.count('1')}e{exponent}")
+    with pytest.raises(EarmarkError, match=message):
+        run(task("regression", rows, columns={"label": "size"}))

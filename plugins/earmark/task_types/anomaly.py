@@ -1,10 +1,11 @@
 """Anomaly detection: whether anomalous clips lie further from the known normal ones than normal clips do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from earmark.arrays import Rows, Values, Vectors
 from earmark.audio.clips import Input
@@ -13,7 +14,9 @@ from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError, some, suggest
 from earmark.specs.base import Names
+from earmark.task_types.context import Context
 from earmark.task_types.embedding.class_metrics import Measured
+from earmark.task_types.embedding.parts import Parts, spelled
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import Flags, Roc, has_both
 from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
@@ -42,6 +45,27 @@ class Anomaly(FoldedTask, WithoutMteb):
     """The labels of normal clips. All others are anomalous."""
     protocol: AnomalySettings = AnomalySettings()
 
+    @field_validator("normal", mode="before")
+    @classmethod
+    def _as_text(cls, written: Any) -> list[Any]:
+        """A task that is given as a dict may have labels such as `0` or `True`."""
+        listed = written if isinstance(written, list | tuple) else [written]
+        return [cells.text(it) if isinstance(it, int | float) else it for it in listed]
+
+    def load(self, subsets: Sequence[str] = (), context: Context | None = None) -> Parts:
+        """Refuses a label under `normal` that no subset has. One subset need not have them all."""
+        data = super().load(subsets, context)
+        labels = [own for part in data.parts for own in _spellings(part.problem).values()]
+        found = {spelled(name) for own in labels for name in own}
+        absent = [name for name in self.normal if spelled(name) not in found]
+        if absent and (not data.only or len(absent) == len(self.normal)):
+            known = sorted({name for _, name in labels})
+            raise EarmarkError(
+                f"No clip has the label {absent[0]!r}.{suggest(absent[0], known)} List the labels of normal "
+                f"clips under `normal:`. The labels are: {some(known, 20)}."
+            )
+        return data
+
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         inputs, problem = super().problem(table, train, findings)
         anomalous = self._anomalous(problem)
@@ -53,24 +77,15 @@ class Anomaly(FoldedTask, WithoutMteb):
         return _plan(problem, self._anomalous(problem), rules)
 
     def _anomalous(self, problem: Labelled) -> Flags:
-        """Whether each row is. A class that is stored as a number is normal by its number or its name."""
-        spellings = {
-            label: {_spelled(label), _spelled(*problem.classes(row))}
-            for label, row in {label: row for row, label in enumerate(problem.labels)}.items()
-        }
-        for name in self.normal:
-            if not any(_spelled(name) in own for own in spellings.values()):
-                known = sorted(map(str, problem.class_sizes(np.arange(len(problem.labels)))))
-                raise EarmarkError(
-                    f"No clip has the label {name!r}.{suggest(name, known)} List the labels of normal clips "
-                    f"under `normal:`. The labels are: {some(known, 20)}."
-                )
-        normal = set(map(_spelled, self.normal))
-        return np.array([normal.isdisjoint(spellings[label]) for label in problem.labels])
+        normal = set(map(spelled, self.normal))
+        odd = {label: normal.isdisjoint(map(spelled, own)) for label, own in _spellings(problem).items()}
+        return np.array([odd[label] for label in problem.labels])
 
 
-def _spelled(label: object) -> str:
-    return cells.canonical(str(label)).casefold()
+def _spellings(problem: Labelled) -> dict[object, tuple[str, str]]:
+    """Each label as it is stored and as it is shown. These differ for a class that is stored as a number."""
+    rows = {label: row for row, label in enumerate(problem.labels)}
+    return {label: (str(label), str(*problem.classes(row))) for label, row in rows.items()}
 
 
 def _plan(problem: Labelled, anomalous: Flags, rules: Rules[AnomalySettings]) -> Plan:

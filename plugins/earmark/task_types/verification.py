@@ -12,6 +12,7 @@ from earmark.data import cells, roles
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.specs.task import Settings
+from earmark.task_types.embedding.parts import spelled
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import Roc, has_both
 from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
@@ -47,7 +48,7 @@ class Verification(PairedTask, WithoutMteb):
         for role, side in (("group", trials.first), ("group2", trials.second)):
             if getattr(self.columns, role):
                 names = cells.filled(table, roles.required(self.columns, table, role))
-                links += zip(side.tolist(), names, strict=True)
+                links += zip(side.tolist(), map(spelled, names), strict=True)
         return inputs, replace(trials, sources=_speakers(len(inputs), links))
 
     def plan(self, problem: Paired, rules: Rules[VerificationSettings]) -> Plan:

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from earmark.arrays import Rows, Values
-from earmark.data import cells
 from earmark.results.intervals import interval
 from earmark.results.predictions import Columns, joined
 from earmark.results.record import Cell, pack_blocks, pack_digests, pack_outcomes
 from earmark.task_types.embedding.digests import content
-from earmark.task_types.embedding.parts import Part, Unit, column_of, columns_of
+from earmark.task_types.embedding.parts import Part, Unit, column_of, columns_of, spelled
 from earmark.task_types.embedding.protocol import Scores
 
 
@@ -30,7 +29,7 @@ class Scored:
         own = self.scores.blocks
         if self.group and not own:
             written = column_of([unit.row for unit in self.units], self.group)
-            return [(cells.canonical(cells.text(cell).strip().casefold()),) for cell in written]
+            return [(spelled(cell),) for cell in written]
         clips = (unit.inputs[0].audio for unit in self.units)
         return own or [((clip and clip.recording) or at,) for at, clip in enumerate(clips)]
 

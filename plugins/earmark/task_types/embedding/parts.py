@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from earmark.audio.clips import Clip, FileClip, Input
+from earmark.data import cells
 from earmark.data.checks import Findings
 from earmark.data.tables import LINE, Table
 from earmark.results.predictions import Columns
@@ -86,10 +87,10 @@ def columns_of(rows: Sequence[Row | None]) -> Columns:
     columns: dict[str, list[Any]] = {}
     for table, taken in positions.values():
         for name in (name for name in table.columns if name != LINE):
-            column, cells = columns.setdefault(name, [None] * len(rows)), table.columns[name]
+            column, written = columns.setdefault(name, [None] * len(rows)), table.columns[name]
             classes = dict(enumerate(table.class_names.get(name, ())))
             for position, number in taken:
-                column[position] = _shown(cells[number], classes)
+                column[position] = _shown(written[number], classes)
     return {**columns}
 
 
@@ -103,6 +104,11 @@ def column_of(rows: Sequence[Row | None], name: str) -> Sequence[Any]:
     return columns_of([row and Row(narrow[id(row.table)], row.number) for row in rows]).get(
         name, [None] * len(rows)
     )
+
+
+def spelled(cell: object) -> str:
+    """One spelling for a group or a label, whatever its letter case, and for `3` and `3.0`."""
+    return cells.canonical(cells.text(cell).strip().casefold())
 
 
 def _shown(cell: Any, classes: dict[int, str]) -> Any:

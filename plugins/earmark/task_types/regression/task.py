@@ -22,6 +22,8 @@ from earmark.task_types.labelled.task import USUAL_FOLDS, FoldedTask, FoldSettin
 from earmark.task_types.labelled.whole import WholeFits
 from earmark.task_types.regression import correlations, ridge
 
+LARGEST = 1e100
+"""Labels beyond this, or closer than its inverse, have squares that a float may not hold."""
 CORRELATIONS = {"spearman": correlations.spearman, "pearson": correlations.pearson}
 
 
@@ -40,7 +42,7 @@ class Regression(FoldedTask, WithoutMteb):
         odd = (
             f"{written[row]!r} ({table.place(row)})"
             for row, it in enumerate(numbers)
-            if not math.isfinite(it)
+            if not abs(it) < LARGEST
         )
         if shown := some(odd, MAX_NAMED):
             raise EarmarkError(
@@ -83,7 +85,7 @@ def _plan(problem: Labelled, rules: Rules[FoldSettings]) -> Plan:
                 aligned[fit.test] = ridge.Line(centre, level, line.weights).predict(test)
 
         def within(at: Rows) -> Values | None:
-            return CORRELATIONS[rules.metric](truth[at], aligned[at]) if np.ptp(truth[at]) else None
+            return CORRELATIONS[rules.metric](truth[at], aligned[at]) if _differ(truth[at]) else None
 
         found = {name: correlation(truth, aligned) for name, correlation in CORRELATIONS.items()}
         metrics = {name: float(each.mean()) for name, each in found.items()} | _errors(truth, predicted)
@@ -96,8 +98,12 @@ def _plan(problem: Labelled, rules: Rules[FoldSettings]) -> Plan:
     return Plan(fits.needs, score)
 
 
+def _differ(targets: Values) -> bool:
+    return bool(len(targets) and np.ptp(targets) > 1 / LARGEST)
+
+
 def _require_spread(targets: Values, what: str) -> None:
-    if len(np.unique(targets)) < 2:
+    if not _differ(targets):
         raise EarmarkError(
             f"The {len(targets)} {what} have no two different labels. Check the labels, splits and groups."
         )
