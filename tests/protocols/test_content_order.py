@@ -164,4 +164,4 @@ def test_results_from_before_these_defaults_are_not_comparable(noisy_tones, tmp_
     del old["setup"]["protocol"][key]
     file.write_text(json.dumps(old))
     (reason,) = obstacles(read_result(file), new)
-    assert f"`{key}` changed" in reason
+    assert "before an upgrade changed" in reason

@@ -277,7 +277,7 @@ def test_detection_scores_all_windows_of_all_recordings():
 @pytest.mark.parametrize("columns", [{}, {"group": "{file_name}"}, {"fold": "{file_name}"}])
 def test_detection_keeps_a_recording_in_one_fold_without_its_name(columns):
     spec = events(calls(3))
-    record = run(spec | {"columns": spec["columns"] | columns}).record
+    record = run(spec | {"columns": spec.get("columns", {}) | columns}).record
     assert record.cells[0].fold_names == tuple("1234")
     assert ".wav" not in record.model_dump_json()
 
@@ -352,8 +352,8 @@ def machines(labels, **keys):
     rows = ["file_name,label,machine"]
     for machine, label in zip("ab", labels, strict=True):
         for take in range(12):
-            sound = tone(500 + 7 * len(rows), 0.1) if take < 6 else noise(0.1, seed=len(rows))
-            Path(f"{len(rows)}.wav").write_bytes(wav(sound))
+            sound = tone(500 + 7 * len(rows), 0.1) if take < 6 else noise(len(rows), 0.1)
+            wav(f"{len(rows)}.wav", sound)
             rows.append(f"{len(rows)}.wav,{label if take < 6 else 9},{machine}")
     Path("machines.csv").write_text("\n".join(rows))
     return {"type": "anomaly", "data": {"path": "machines.csv"}, "columns": {"subset": "machine"}, **keys}
@@ -362,7 +362,7 @@ def machines(labels, **keys):
 def test_a_subset_need_not_have_every_normal_label():
     spec = machines(["ok", "idle"], normal=["ok", "idle"])
     assert run(spec).score == run(spec, subsets=["a"]).score == 1
-    with pytest.raises(EarmarkError, match="No clip has the label 'idel'.*idle"):
+    with pytest.raises(EarmarkError, match=r"No clip has the label 'idel'.*idle"):
         run(spec | {"normal": ["ok", "idel"]})
 
 
@@ -376,3 +376,14 @@ def test_labels_whose_squares_no_float_holds_are_refused(exponent, message):
     rows = with_column("regression", "size", lambda row: f"{len(row) + row.count('1')}e{exponent}")
     with pytest.raises(EarmarkError, match=message):
         run(task("regression", rows, columns={"label": "size"}))
+
+
+def test_a_speaker_is_the_same_in_any_letter_case():
+    header, *rows = lines("verification")
+
+    def blocks(names):
+        listed = [f"{header},speaker", *(f"{row},{names[at % 2]}" for at, row in enumerate(rows))]
+        spec = task("verification", listed, columns={"group": "speaker"})
+        return len(set(read_task(Path.cwd() / "Task.yaml", spec).load().parts[0].problem.sources))
+
+    assert blocks(["Ann", "ann"]) == blocks(["ann", "ann"])

@@ -93,7 +93,7 @@ def test_a_list_of_counts_scores_their_mean(type, metric):
     scores = make(type, train=0, examples_per_class=["all", 10, 2, 2]).score(metric=metric)
     alone = {str(n): make(type, train=0, examples_per_class=n).score(metric=metric) for n in (2, 10, "all")}
     assert [*scores.curve] == [*alone]
-    assert all(scores.curve[count] == pytest.approx(each.values) for count, each in alone.items())
+    assert all(scores.curve[count].values == pytest.approx(each.values) for count, each in alone.items())
     mean = pytest.approx(np.mean([each.score for each in alone.values()]))
     assert scores.score == scores.values.mean() == mean
     assert np.mean(scores.repeats) == mean

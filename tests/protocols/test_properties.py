@@ -13,6 +13,7 @@ from earmark.errors import EarmarkError
 from earmark.specs.task import TASK_TYPES
 from earmark.task_types.clustering import agreement
 from earmark.task_types.embedding.without_mteb import WithoutMteb
+from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.pair import Paired
 from tests.support.scoring import Case, changed, labelled, pairs, rated, search
 
@@ -149,3 +150,26 @@ def test_planning_imports_nothing_heavy():
     code = "import sys; from earmark.specs.task import TASK_TYPES; dict(TASK_TYPES); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"torch", "sklearn", "scipy", "pandas"}.isdisjoint(loaded.split())
+
+
+@every_type
+@pytest.mark.parametrize("exponent", [-100, 100])
+def test_the_largest_and_smallest_vectors_score_the_same(type, exponent):
+    case = make(type)
+    assert replace(case, vectors=np.ldexp(case.vectors, exponent)).score().score == pytest.approx(
+        case.score().score
+    )
+
+
+@every_type
+def test_vectors_that_barely_differ_keep_their_structure(type):
+    case = make(type, strength=50, width=32)
+    assert replace(case, vectors=case.vectors * 1e-6 + 10).score().score == pytest.approx(1, abs=0.005)
+
+
+def test_noise_finds_no_anomalies_in_uneven_folds():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1, 2], [1200, 400, 400])
+    labels = np.where(rng.random(2000) < np.where(groups, 0.6, 0.05), "broken", "normal").tolist()
+    problem = Labelled(labels, np.arange(2000), groups=groups.tolist())
+    noise = rng.standard_normal((2000, 64), np.float32)
+    assert Case("anomaly", problem, noise).score().score == pytest.approx(0.5, abs=0.04)

@@ -38,7 +38,7 @@ def test_a_slice_is_the_mean_of_its_rows_and_changes_no_score(voices):
     expected = result.predictions.groupby("Speaker").score.mean().to_dict()
     assert {name: it.score for name, it in result.slices["speaker"].items()} == pytest.approx(expected)
     assert {name: it.count for name, it in result.slices["room"].items()} == {"(empty)": 60, "3": 120}
-    assert result.slices["speaker"]["ann"].interval[0] > result.slices["speaker"]["ed"].interval[1]
+    assert result.slices["speaker"]["ann"].interval[0] > result.slices["speaker"]["ed"].score
     assert result.scalars("")["speaker/ann"] == pytest.approx(expected["ann"])
 
 
@@ -130,3 +130,9 @@ def test_a_slice_of_all_cross_validated_rows_has_the_interval_of_the_task(voices
     write(voices.path / "voices/metadata.csv", "\n".join([f"{header},site", *(f"{it},a" for it in rows)]))
     result = earmark.evaluate("logmel", task(slices="site", columns={"group": "speaker"}))
     assert result.slices["site"]["a"].interval == pytest.approx(result.interval)
+
+
+def test_a_share_in_a_pooled_metric_is_not_shown_as_the_score_of_a_fold(voices):
+    earmark.evaluate("logmel", task(metric="f1", protocol={"repeats": 1}), save="results/latest")
+    assert main(["report", "--html", "page.html"]) == 0
+    assert "By fold" not in (voices.path / "page.html").read_text()

@@ -6,6 +6,7 @@ import io
 import pytest
 
 from earmark import load_results
+from earmark.report import charts, text
 from tests.support.results import result, save
 from tests.support.workshop import write
 
@@ -42,3 +43,10 @@ def test_a_type_that_is_not_ranked_gets_its_own_table(run, earmark, monkeypatch)
     assert "Melody: Pitch (%) # Model Overlap 95% interval" in out and "1 a 80.0 77.0 to 83.0" in out
     assert "## Melody: Pitch" in earmark("report", "--markdown", "-")
     assert "<h2>Melody: Pitch</h2>" in earmark("report", "--html", "-")
+
+
+def test_charts_and_tables_show_negative_correlations():
+    low = result("Pitch", "a", -0.6, "regression", metric="spearman")
+    assert "\N{MINUS SIGN}60" in charts.curves(["clean"], [(0, [low])], "spearman")
+    assert charts.radar.__wrapped__("abc", [{"a": -0.6, "b": 0.2, "c": 0.5}]).axes[0].get_ylim()[0] < -60
+    assert text.percent(-1e-9) == "0.0"

@@ -8,6 +8,8 @@ from earmark.report.text import MISSING, count, percent, span
 from earmark.results.record import Estimate, Result
 
 MAX_ROWS = 20
+MEANS = ("accuracy", "hamming", "lrap")
+"""For other metrics, a result holds each fold's share in the pooled score, which is not the fold's own."""
 
 Breakdowns = dict[str, dict[str, list[Estimate | None]]]
 """For each column and each of its values, the estimate of each result."""
@@ -42,7 +44,8 @@ def fold_table(results: Sequence[Result], names: ModelNames) -> TextTable:
     """Makes a row for each named fold of one task, with a column for each result."""
     scores: dict[str, list[str]] = {}
     for index, result in enumerate(results):
-        for cell in result.cells:
+        has_own_scores = result.metric in MEANS or result.setup.protocol.get("conventions") == "mteb"
+        for cell in result.cells if has_own_scores else ():
             prefix = f"{cell.subset}/{cell.split}: " * (len(result.cells) > 1)
             for name, score in zip(cell.fold_names, cell.folds, strict=False):
                 scores.setdefault(prefix + name, [MISSING] * len(results))[index] = percent(score)

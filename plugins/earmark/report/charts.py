@@ -71,6 +71,11 @@ def _axes(x: str, y: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def _floor(axes: Axes) -> float:
+    """Where the axis of scores starts: at 0, or below the lowest of any negative correlations."""
+    return 1.05 * min(axes.dataLim.ymin, 0)
+
+
 @_svg
 def radar(domains: Sequence[str], shapes: Iterable[Mapping[str, float]]) -> Figure:
     """Draw each model's mean by domain. A domain in which it has no task leaves a gap."""
@@ -83,7 +88,7 @@ def radar(domains: Sequence[str], shapes: Iterable[Mapping[str, float]]) -> Figu
         if len(shape) == len(domains):
             axes.fill(angles, radii, color=colour(index), alpha=0.08)
     axes.set_xticks(angles, [domain.capitalize() for domain in domains], fontsize=10)
-    axes.set(ylim=(0, 100), yticks=[20, 40, 60, 80], rlabel_position=180)
+    axes.set(ylim=(_floor(axes), 100), yticks=[20, 40, 60, 80], rlabel_position=180)
     axes.tick_params(axis="x", pad=14)
     axes.tick_params(axis="y", labelsize=7)
     axes.spines["polar"].set_alpha(0.3)
@@ -144,5 +149,5 @@ def curves(
                 axes.plot([x, x], [100 * end for end in result.interval], color=colour(index), alpha=0.35)
     slant = 15 if sum(map(len, levels)) > 55 else 0
     axes.set_xticks(range(len(levels)), list(map(printable, levels)), rotation=slant)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(bottom=_floor(axes))
     return figure

@@ -17,7 +17,7 @@ _FIGURE = re.compile(r"([-+±<]?[\d.,]+(e[-+]?\d+)?|to|[-/%\[\] ]|(?<=\d)[kMBx])
 
 
 def percent(score: float | None) -> str:
-    return MISSING if score is None else f"{100 * score:.1f}"
+    return MISSING if score is None else f"{100 * score:z.1f}"
 
 
 def span(interval: tuple[float, float] | None) -> str:
@@ -25,7 +25,7 @@ def span(interval: tuple[float, float] | None) -> str:
 
 
 def signed(difference: float | None) -> str:
-    return MISSING if difference is None else f"{round(100 * difference, 1) + 0.0:+.1f}"
+    return MISSING if difference is None else f"{100 * difference:+z.1f}"
 
 
 def count(number: int, noun: str) -> str:

@@ -29,6 +29,7 @@ from earmark.task_types.labelled.whole import WholeFits
 LIMITS = {"auc": 1.0, "partial_auc": 0.1}
 """The false-positive rate up to which each metric takes the area."""
 DISTANCES_AT_ONCE = 2**22
+UNEVEN = 1.05
 
 
 class AnomalySettings(FoldSettings):
@@ -96,13 +97,17 @@ def _plan(problem: Labelled, anomalous: Flags, rules: Rules[AnomalySettings]) ->
             "and some that are not. Check the labels and `normal:`."
         )
     classes = [str(problem.classes(row)[0]) for row in problem.test.tolist()]
-    splits = make_splits(problem, classes, rules)
-    fits = WholeFits([replace(it, train=it.train[~anomalous[it.train]]) for it in splits], problem.test)
-    if (fewest := min(len(split.train) for split in fits.splits)) < neighbours:
+    splits = [
+        replace(it, train=it.train[~anomalous[it.train]]) for it in make_splits(problem, classes, rules)
+    ]
+    if (fewest := min(len(split.train) for split in splits)) < neighbours:
         raise EarmarkError(
             f"There are {fewest} normal clips to learn from, and `protocol.neighbours` is {neighbours}. "
             "Put enough normal clips in the training split, or in two folds or groups."
         )
+    # Among more clips the nearest is nearer, so folds' distances compare only if they know about as many.
+    most = int(fewest * UNEVEN) + 1
+    fits = WholeFits([replace(it, train=it.train[:most]) for it in splits], problem.test)
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
         distances = np.empty(len(truth))

@@ -17,7 +17,7 @@ from earmark.task_types.embedding.digests import aspect
 from earmark.task_types.embedding.parts import Part, Row, Unit
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import has_both
-from earmark.task_types.embedding.similarity import dots, squared_lengths, unit
+from earmark.task_types.embedding.similarity import cosines, dots, moderate, squared_lengths, unit
 from earmark.task_types.embedding.task import EmbeddingTask
 from earmark.task_types.labelled.label_metrics import average_precision
 
@@ -119,7 +119,7 @@ def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
     rows, first, second = problem.clips_in_use()
 
     def score(vectors: Mapping[Role, Vectors]) -> Scores:
-        clips = vectors["test"]
+        clips = vectors["test"] if rules.like_mteb else moderate(vectors["test"])
         blocks = [
             _compare(clips[first[start : start + BLOCK]], clips[second[start : start + BLOCK]], rules)
             for start in range(0, len(same), BLOCK)
@@ -155,14 +155,18 @@ def _plan(problem: Paired, rules: Rules[Settings]) -> Plan:
     return Plan({"test": rows}, score)
 
 
-def _compare(first: Vectors, second: Vectors, rules: Rules[Settings]) -> dict[str, Vectors]:
+def _compare(first: Vectors, second: Vectors, rules: Rules[Settings]) -> dict[str, NDArray[np.floating]]:
     """Five scores for each pair, higher when its clips are more alike."""
-    directions = unit(first), unit(second)
-    cosine, dot, difference = dots(*directions), dots(first, second), first - second
+    cosine: NDArray[np.floating]
+    if rules.like_mteb:  # Its `cosine` puts a zero vector at 0.5 from any other.
+        one, other = unit(first), unit(second)
+        cosine, own = dots(one, other), 1 - squared_lengths(one - other) / 2
+    else:
+        cosine = cosines(first, second)
+    dot, difference = dots(first, second), first - second
     return {
         "similarity": cosine if rules.similarity == "cosine" else dot,
-        # mteb's form puts a zero vector at 0.5 from any other.
-        "cosine": 1 - squared_lengths(directions[0] - directions[1]) / 2 if rules.like_mteb else cosine,
+        "cosine": own if rules.like_mteb else cosine,
         "dot": dot,
         "euclidean": -np.sqrt(squared_lengths(difference)),
         "manhattan": -np.abs(difference).sum(axis=1),
@@ -172,7 +176,7 @@ def _compare(first: Vectors, second: Vectors, rules: Rules[Settings]) -> dict[st
 class _Curve:
     """What is accepted at each threshold, from the strictest down. Tied pairs pass together."""
 
-    def __init__(self, scores: Vectors, same: NDArray[np.bool_]) -> None:
+    def __init__(self, scores: NDArray[np.floating], same: NDArray[np.bool_]) -> None:
         self.scores, self.same = scores, same
         _, self.step, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
         self.gained = np.bincount(self.step, weights=same)

@@ -12,10 +12,10 @@ from earmark.data import cells, roles
 from earmark.data.checks import Findings
 from earmark.data.tables import Table
 from earmark.specs.task import Settings
+from earmark.task_types.embedding import similarity
 from earmark.task_types.embedding.parts import spelled
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
 from earmark.task_types.embedding.roc import Roc, has_both
-from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
 from earmark.task_types.embedding.without_mteb import WithoutMteb
 from earmark.task_types.pair import BLOCK, PairColumns, Paired, PairedTask
 
@@ -91,10 +91,7 @@ def _values(curve: Roc) -> dict[str, Values]:
 
 def _cosines(clips: Vectors, first: Rows, second: Rows) -> Values:
     blocks = (slice(start, start + BLOCK) for start in range(0, len(first), BLOCK))
-    found = [
-        np.einsum("ij,ij->i", directions(clips[first[at]]), directions(clips[second[at]])) for at in blocks
-    ]
-    return np.concatenate(found).round(TIE_DIGITS)
+    return np.concatenate([similarity.cosines(clips[first[at]], clips[second[at]]) for at in blocks])
 
 
 def _speakers(clips: int, links: Iterable[tuple[Hashable, Hashable]]) -> list[Hashable]:

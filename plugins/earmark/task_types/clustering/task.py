@@ -14,6 +14,7 @@ from earmark.errors import EarmarkError
 from earmark.garbage import seldom_collected
 from earmark.specs.task import Settings
 from earmark.task_types.embedding.protocol import SEED, Plan, Role, Rules, Scores
+from earmark.task_types.embedding.similarity import for_distances
 from earmark.task_types.embedding.task import EmbeddingTask
 from earmark.task_types.labelled.classes import Classes, commonest
 from earmark.task_types.labelled.problem import Labelled, labelled
@@ -76,7 +77,8 @@ def _plan(problem: Labelled, rules: Rules[ClusteringSettings]) -> Plan:
         with seldom_collected():
             from earmark.task_types.clustering import agreement, kmeans
 
-        found = kmeans.cluster(vectors["test"], count, runs)
+        clips = vectors["test"] if rules.like_mteb else for_distances(vectors["test"])
+        found = kmeans.cluster(clips, count, runs)
         samples = [
             (truth[sample], clusters[sample]) for clusters, (sample, _) in zip(found, runs, strict=True)
         ]

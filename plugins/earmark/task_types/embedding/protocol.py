@@ -47,7 +47,7 @@ class Scores:
     repeats: tuple[float, ...] = ()
     """The main score of each random draw, when all draws score the same units."""
     folds: tuple[float, ...] = ()
-    """The mean of `values` in each fold, when the score is cross-validated."""
+    """The mean of `values` in each fold, if cross-validated. With `within`, that is not its own score."""
     fold_names: tuple[str, ...] = ()
     """The name of each of `folds`."""
     blocks: Sequence[tuple[Hashable, ...]] = ()

@@ -46,8 +46,8 @@ class Regression(FoldedTask, WithoutMteb):
         )
         if shown := some(odd, MAX_NAMED):
             raise EarmarkError(
-                f"{column!r} must hold numbers, such as 3 or 2.5. It has {shown}. Correct them, turn them "
-                "into numbers with a `map` step, or leave them out with a `filter` step."
+                f"{column!r} must hold numbers, such as 3 or 2.5, below {LARGEST:g}. It has {shown}. Correct "
+                "them, turn them into numbers with a `map` step, or leave them out with a `filter` step."
             )
         return numbers
 

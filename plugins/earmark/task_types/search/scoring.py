@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest
 from earmark.arrays import Rows, Vectors
 from earmark.task_types.embedding.cores import Cores
 from earmark.task_types.embedding.protocol import Role, Rules
-from earmark.task_types.embedding.similarity import dots, lengths, unit
+from earmark.task_types.embedding.similarity import are_aligned, dots, lengths, moderate, spread_out, unit
 from earmark.task_types.search.judgements import UNRANKED, Judged, Lists
 
 Columns = dict[str, NDArray[Any]]
@@ -42,9 +42,13 @@ def search(
 ) -> Columns:
     """Joins what `use` makes of each block of queries. No more than a few blocks are in memory at once."""
     needs = judged.needs
-    documents = vectors["document"]
+    asked, documents, by_cosine = vectors["query"], vectors["document"], rules.similarity == "cosine"
+    if not rules.like_mteb:
+        asked, documents = moderate(asked), moderate(documents)
+        if by_cosine and are_aligned(documents):
+            (asked, documents), by_cosine = spread_out(asked, documents), False
     # Dividing the scores spares a normalised copy of the whole corpus.
-    scales = lengths(documents) if rules.similarity == "cosine" else np.ones(len(documents), np.float32)
+    scales = lengths(documents) if by_cosine else np.ones(len(documents), np.float32)
     places = np.searchsorted(needs["document"], judged.documents)
     if judged.candidates is None:
         places = _first_equal(documents)[places]
@@ -54,8 +58,8 @@ def search(
 
     def run(block: range) -> Columns:
         rows, owners = judged.queries.items[judged.queries.span(block)], judged.queries.owners(block)
-        queries = vectors["query"][np.searchsorted(needs["query"], rows)]
-        if rules.similarity == "cosine":
+        queries = asked[np.searchsorted(needs["query"], rows)]
+        if by_cosine:
             queries = unit(queries)
         if judged.candidates is None:
             scores = _products(queries, documents)
