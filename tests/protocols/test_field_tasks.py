@@ -274,10 +274,9 @@ def test_detection_scores_all_windows_of_all_recordings():
     assert len(run(events(calls(), protocol={"window": 0.5, "hop": 0.25})).predictions) == 6 * 13
 
 
-@pytest.mark.parametrize("columns", [{}, {"group": "{file_name}"}, {"fold": "{file_name}"}])
+@pytest.mark.parametrize("columns", [{}, {"group": "{audio}"}, {"fold": "{audio}"}])
 def test_detection_keeps_a_recording_in_one_fold_without_its_name(columns):
-    spec = events(calls(3))
-    record = run(spec | {"columns": spec.get("columns", {}) | columns}).record
+    record = run(events(calls(3), columns=columns)).record
     assert record.cells[0].fold_names == tuple("1234")
     assert ".wav" not in record.model_dump_json()
 
