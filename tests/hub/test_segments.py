@@ -41,3 +41,12 @@ def test_mtebs_conventions_hear_whole_files(clips):
     assert [len(waveforms.load(it, None, None).samples) for it in clips("conventions: mteb")] == [
         len(CALL)
     ] * 4
+
+
+def test_detection_gathers_the_events_of_rows_that_each_store_a_recording(hub, tmp_path):
+    audio = [wav_bytes(noise(seed, seconds=4), 16_000) for seed in (0, 0, 1, 1)]
+    rows = {"audio": audio, "label": ["owl", "wren"] * 2, "start": [0.0, 2.0] * 2, "end": [1.0, 3.0] * 2}
+    hub.add("dataset", "lab/birds", COMMIT, dataset_files({"default": {"test": rows}}))
+    keys = {"data": {"hub": "lab/birds", "revision": COMMIT}, "columns": {"start": "start", "end": "end"}}
+    (part,) = read_task(tmp_path / "Birds.yaml", {"type": "detection", **keys}).load().parts
+    assert part.problem.labels == [("owl",), (), ("wren",), ()] * 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from earmark.audio.clips import Clip
+from earmark.audio.clips import Clip, FileClip
 from earmark.audio.segments import Segment, seconds
 from earmark.data import cells, roles, segments
 from earmark.data.checks import Findings
@@ -42,8 +42,7 @@ def recordings(task: EmbeddingTask, table: Table, findings: Findings) -> list[Re
         "Give both for an event, or neither for a recording that has none.",
     )
     found, outside = [], []
-    # Rows of a Hub dataset hold a copy each of their recording.
-    for rows in positions((clip.name, content.identity(clip)) for clip in clips).values():
+    for rows in positions(map(_identity, clips)).values():
         if (clip := clips[rows[0]]).missing:
             continue
         with findings.gathering():
@@ -56,6 +55,11 @@ def recordings(task: EmbeddingTask, table: Table, findings: Findings) -> list[Re
                     recording.events.setdefault(labels[row], []).append((start, min(end, length)))
     findings.fault("Some events lie outside their files", outside, "Times are in seconds.")
     return found
+
+
+def _identity(clip: Clip) -> object:
+    """Rows of a Hub dataset hold a copy each of their recording, perhaps each under another name."""
+    return (clip.name, content.identity(clip)) if isinstance(clip, FileClip) else content.identity(clip, None)
 
 
 def of_windows(
