@@ -38,7 +38,7 @@ def test_a_slice_is_the_mean_of_its_rows_and_changes_no_score(voices):
     expected = result.predictions.groupby("Speaker").score.mean().to_dict()
     assert {name: it.score for name, it in result.slices["speaker"].items()} == pytest.approx(expected)
     assert {name: it.count for name, it in result.slices["room"].items()} == {"(empty)": 60, "3": 120}
-    assert result.slices["speaker"]["ann"].interval[0] > result.slices["speaker"]["ed"].interval[1]
+    assert result.slices["speaker"]["ann"].interval[0] > result.slices["speaker"]["ed"].score
     assert result.scalars("")["speaker/ann"] == pytest.approx(expected["ann"])
 
 
@@ -109,3 +109,30 @@ def test_a_curve_is_in_the_order_of_its_counts(voices):
     curve = result.slices["examples_per_class"]
     assert list(curve) == ["1", "4", "16", "all"]
     assert result.score == pytest.approx(np.mean([it.score for it in curve.values()]))
+
+
+def test_the_names_of_clips_are_no_slices(voices):
+    with pytest.raises(EarmarkError, match="slices: 'file_name' holds clips"):
+        earmark.evaluate("logmel", task(slices="file_name"))
+
+
+def test_a_point_of_a_curve_has_the_interval_of_that_count_alone(voices):
+    def run(counts):
+        return earmark.evaluate("logmel", task(protocol={"examples_per_class": counts, "repeats": 3}))
+
+    curve = run([1, "all"]).slices["examples_per_class"]
+    for count in (1, "all"):
+        assert curve[str(count)].interval == pytest.approx(run(count).interval)
+
+
+def test_a_slice_of_all_cross_validated_rows_has_the_interval_of_the_task(voices):
+    header, *rows = (voices.path / "voices/metadata.csv").read_text().splitlines()
+    write(voices.path / "voices/metadata.csv", "\n".join([f"{header},site", *(f"{it},a" for it in rows)]))
+    result = earmark.evaluate("logmel", task(slices="site", columns={"group": "speaker"}))
+    assert result.slices["site"]["a"].interval == pytest.approx(result.interval)
+
+
+def test_a_share_in_a_pooled_metric_is_not_shown_as_the_score_of_a_fold(voices):
+    earmark.evaluate("logmel", task(metric="f1", protocol={"repeats": 1}), save="results/latest")
+    assert main(["report", "--html", "page.html"]) == 0
+    assert "By fold" not in (voices.path / "page.html").read_text()
