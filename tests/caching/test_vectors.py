@@ -105,7 +105,9 @@ def test_the_cache_command_shows_and_prunes(shop, private_cache, capsys):
 
     def left(*args):
         assert main(["cache", *args, "--json"]) == 0
-        return {part["model"] or part["kind"] for part in json.loads(capsys.readouterr().out)["parts"]}
+        return {part["model"] or part["kind"] for part in json.loads(capsys.readouterr().out)["parts"]} - {
+            "digests of earmark's code"
+        }
 
     assert left() == left("prune", "--older-than", "1") == {"mine", "logmel", "replies"}
     assert left("prune", "--model", "logmel") == {"mine", "replies"}

@@ -123,7 +123,7 @@ def test_map_and_auc_are_scikit_learns(seed):
     truth = rng.random((200, 5)) < [0.05, 0.1, 0.3, 0.5, 0.9]
     scores = (truth + rng.standard_normal(truth.shape)).round(seed).astype(np.float32)
     for name, theirs in {"map": metrics.average_precision_score, "auc": metrics.roc_auc_score}.items():
-        values = Tagged(truth, scores, scores > 0).shares(name)
+        values = Tagged(truth, scores, scores, scores > 0).shares(name)
         assert values.mean() == pytest.approx(theirs(truth, scores))
     jackknife = [200 * values.mean() - 199 * theirs(truth[1:], scores[1:])]
     assert values[:1] == pytest.approx(jackknife, abs=0.05)
@@ -188,3 +188,17 @@ def test_limits(type, conventions, settings, message):
     labels = [(n % 10_000,) if type == "multilabel" else n % 10_000 for n in range(30_000)]
     with pytest.raises(EarmarkError, match=message):
         Case(type, Labelled(labels, np.arange(30_000)), None, settings).plan(conventions)
+
+
+@pytest.mark.parametrize("probe", ["linear", "mlp"])
+def test_noise_has_no_auc_though_a_label_is_far_commoner_in_one_fold(probe):
+    folds, found = np.repeat(np.arange(4), 100), []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        shares = np.array([[0.6, 0.05], [0.03, 0.6], [0.05, 0.1], [0.1, 0.03]])[folds]
+        labels = [tuple(np.flatnonzero(row).tolist()) for row in rng.random(shares.shape) < shares]
+        problem = Labelled(labels, np.arange(400), folds=folds.tolist())
+        settings = {"probe": probe, "examples_per_class": "all"}
+        case = Case("multilabel", problem, rng.standard_normal((400, 96), np.float32), settings)
+        found.append(case.score(metric="auc").score)
+    assert np.mean(found) == pytest.approx(0.5, abs=0.03)

@@ -1,6 +1,7 @@
 """Lays out the parts of a task's score: its slices, its curve and its named folds."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from statistics import fmean
 
 from earmark.report.tables import ModelNames, TextTable
@@ -21,7 +22,12 @@ def side_by_side(results: Sequence[Result]) -> Breakdowns:
         for field, estimates in result.breakdowns.items():
             for value, estimate in estimates.items():
                 fields.setdefault(field, {}).setdefault(value, [None] * len(results))[index] = estimate
-    return fields
+    # A baseline's keys are sorted as text, which would put 16 before 4.
+    return {field: dict(sorted(values.items(), key=_numbers_first)) for field, values in fields.items()}
+
+
+def _numbers_first(item: tuple[str, object]) -> tuple[float, str]:
+    return int(item[0]) if item[0].isdecimal() else inf, item[0]
 
 
 def slice_tables(results: Sequence[Result], names: ModelNames) -> Iterator[tuple[str, TextTable]]:

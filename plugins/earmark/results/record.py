@@ -34,7 +34,7 @@ class Cell(Stored):
     repeats: tuple[float, ...] = ()
     """The score of each random draw over all units."""
     folds: tuple[float, ...] = ()
-    """The score of each fold, when the split is cross-validated."""
+    """Each fold's mean outcome. For a pooled metric, that is not the fold's own score."""
     fold_names: tuple[str, ...] = ()
     lowest: float = 0.0
     """The least that the score can be."""

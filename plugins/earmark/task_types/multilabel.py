@@ -110,11 +110,13 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
         votes = np.zeros(truth.shape, np.int32)
 
         def run(trial: Trial) -> Measured:
-            found = (_predict(*sides(fit), present[fit.train], rules) for fit in trial)
+            found = (
+                _predict(sides(fit)[0], present[fit.train], vectors["test"], fit.test, rules) for fit in trial
+            )
             _, order = fewshot.positions(trial)
-            scores, predicted = (np.concatenate(each)[order] for each in zip(*found, strict=True))
+            scores, aligned, predicted = (np.concatenate(each)[order] for each in zip(*found, strict=True))
             votes[:] += predicted
-            return Tagged(truth, scores, predicted).measure(rules.metric, wanted, ranked)
+            return Tagged(truth, scores, aligned, predicted).measure(rules.metric, wanted, ranked)
 
         measured = {count: [*map(run, each)] for count, each in trials.items()}
         rarest = np.argmax(truth / truth.sum(axis=0), axis=1)
@@ -143,21 +145,20 @@ def _trials(
 
 
 def _predict(
-    train: Vectors, test: Vectors, present: Flags, rules: Rules[MultilabelSettings]
-) -> tuple[Vectors, Flags]:
-    """Each test clip's score for each label, and whether the label is predicted."""
+    train: Vectors, present: Flags, scored: Vectors, fold: Rows, rules: Rules[MultilabelSettings]
+) -> tuple[Vectors, Vectors, Flags]:
+    """Returns what `probes.judged` does. Under mteb's conventions there is only one fold."""
     if rules.like_mteb:
         from earmark.task_types.labelled import mteb_probe
 
         with mteb_probe.CORES.one_thread():
-            odds = mteb_probe.log_odds(train, present, test)
+            odds = mteb_probe.log_odds(train, present, scored)
         # mteb ranks float32 probabilities, in which confident labels tie at 1.
-        return mteb_probe.probabilities(odds), odds > 0
+        scores = mteb_probe.probabilities(odds)
+        return scores, scores, odds > 0
     from earmark.task_types.labelled import probes
 
-    with probes.CORES.one_thread():
-        evidence = probes.yes_or_no(train, present, rules.settings.probe or "linear")(test)
-    return evidence, evidence + probes.prior(present) > 0
+    return probes.judged(train, present, rules.settings.probe or "linear", scored, fold)
 
 
 def _table(tags: Tags, labels: list[Label]) -> Flags:

@@ -1,9 +1,10 @@
 """Clustering: how well mini-batch k-means recovers the classes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from pydantic import Field, computed_field
+from pydantic import Field
 
 from earmark.arrays import Rows, Values, Vectors
 from earmark.audio.clips import Input
@@ -38,11 +39,9 @@ class Clustering(EmbeddingTask):
 
     protocol: ClusteringSettings = ClusteringSettings()
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def order(self) -> str | None:
-        """What orders the clips for k-means, as a result's setup names it. mteb keeps the rows' order."""
-        return None if self.conventions == "mteb" else "content"
+    def settings(self) -> dict[str, Any]:
+        """Adds what orders the clips for k-means. mteb keeps the order of the rows."""
+        return ({} if self.conventions == "mteb" else {"order": "content"}) | super().settings()
 
     def problem(self, table: Table, train: Table | None, findings: Findings) -> tuple[list[Input], Labelled]:
         inputs, problem = labelled(self, table, None, findings)

@@ -102,12 +102,13 @@ def _plan(problem: Labelled, rules: Rules[DetectionSettings]) -> Plan:
         from earmark.task_types.labelled import probes
 
         evidence, predicted = np.empty(truth.shape, np.float32), np.empty(truth.shape, bool)
-        with probes.CORES.one_thread():
-            for fit, train, test in fits.each(vectors):
-                evidence[fit.test] = probes.yes_or_no(train, present[fit.train], rules.settings.probe)(test)
-                predicted[fit.test] = evidence[fit.test] + probes.prior(present[fit.train]) > 0
+        for fit, train, _ in fits.each(vectors):
+            found = probes.judged(train, present[fit.train], rules.settings.probe, vectors["test"], fit.test)
+            _, evidence[fit.test], predicted[fit.test] = found
         everywhere = np.ones(len(truth), bool)
-        measured = Tagged(truth, evidence, predicted).measure(rules.metric, Detection.METRICS, everywhere)
+        measured = Tagged(truth, evidence, evidence, predicted).measure(
+            rules.metric, Detection.METRICS, everywhere
+        )
         columns = {
             "label": [*map(list, scored)],
             "predicted": [[names[column] for column in np.flatnonzero(row)] for row in predicted],

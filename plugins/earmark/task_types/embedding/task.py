@@ -118,19 +118,22 @@ class EmbeddingTask(EmbeddingSpec, Task):
             scored.append(Scored(part, scores, self.units(part, scores), group))
         breakdowns, undefined = slices.breakdowns(self.slices, scored)
         counts = {"inputs": embedding.work.inputs, "clips_cut": len(embedding.usage.cut)}
-        settings = self.model_dump(exclude={*self.NOT_SETTINGS, "protocol"}, exclude_none=True)
-        settings |= {"metric": self.main_metric, **self.protocol.model_dump()}
         return Measurement(
             metric=self.main_metric,
             cells=[each.cell(self.subsets.get(each.part.subset) or self.languages) for each in scored],
             units=[Units([unit.name for unit in each.units], each.scores.groups) for each in scored],
             predictions=predictions(scored),
-            setup=digests.setup(data.parts, plans, settings, encoder.precision, encoder.seconds_read),
+            setup=digests.setup(data.parts, plans, self.settings(), encoder.precision, encoder.seconds_read),
             work=embedding.work,
             counts=counts | ({"slices_without_score": undefined} if undefined else {}),
             breakdowns=breakdowns,
             provenance={"dataset_revision": self.data.revision, "similarity": encoder.spec.similarity},
         )
+
+    def settings(self) -> dict[str, Any]:
+        """How the task is scored, as a result's setup stores it."""
+        own = self.model_dump(exclude={*self.NOT_SETTINGS, "protocol"}, exclude_none=True)
+        return own | {"metric": self.main_metric, **self.protocol.model_dump()}
 
     def listing(self, data: Parts, model: EncoderSpec) -> Listing:
         role_of: dict[int, Role] = {}

@@ -17,10 +17,13 @@ OVER_LABELS = ("f1", "map", "auc")
 class Tagged(NamedTuple):
     truth: Flags
     scores: Vectors
+    """These rank one clip's labels."""
+    aligned: Vectors
+    """These rank one label's clips."""
     predicted: Flags
 
     def take(self, clips: Rows) -> "Tagged":
-        return Tagged(self.truth[clips], self.scores[clips], self.predicted[clips])
+        return Tagged._make(table[clips] for table in self)
 
     def measure(self, metric: str, names: Collection[str], ranked: Flags) -> Measured:
         """Measures the metrics in `names`. Only the `ranked` clips count in `lrap`."""
@@ -31,7 +34,7 @@ class Tagged(NamedTuple):
 
     def shares(self, metric: str) -> Values | None:
         """Each clip's share in a metric, or None if these clips leave it undefined."""
-        truth, scores, predicted = self
+        truth, scores, _, predicted = self
         match metric:
             case "lrap":
                 return _ranking_precision(truth, scores)
@@ -48,7 +51,7 @@ class Tagged(NamedTuple):
 
     def _over_labels(self, of_label: Callable[[Values, Flags], Values]) -> Values | None:
         """Averages over the labels that some of the clips have and some lack."""
-        columns = zip(self.scores.T.copy(), self.truth.T.copy(), strict=True)
+        columns = zip(self.aligned.T.copy(), self.truth.T.copy(), strict=True)
         labels = [(scores, truth) for scores, truth in columns if has_both(truth)]
         return np.asarray(sum(of_label(*label) for label in labels)) / len(labels) if labels else None
 

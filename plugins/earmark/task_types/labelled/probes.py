@@ -40,6 +40,21 @@ def yes_or_no(train: Vectors, present: Flags, probe: str = "linear") -> Judge:
     return _fit(_module(YES_OR_NO[probe]).yes_or_no, train, present, present.shape[1])
 
 
+def judged(
+    train: Vectors, present: Flags, probe: str, scored: Vectors, fold: Rows
+) -> tuple[Vectors, Vectors, Flags]:
+    """For the `fold` among the `scored` clips: the scores, the same aligned, and the predicted labels.
+
+    A probe's level of scores depends on how common a label is in the other folds. So that clips of all folds
+    can be ranked together, aligned scores have a median of 0 over all scored clips, for each probe and label.
+    """
+    with CORES.one_thread():
+        every = yes_or_no(train, present, probe)(scored)
+    own = every[fold]
+    aligned = own if len(fold) == len(scored) else own - np.median(every, axis=0).astype(np.float32)
+    return own, aligned, own + prior(present) > 0
+
+
 def prior(present: Flags) -> Values:
     """The log-odds of each label among the training clips."""
     return np.asarray(np.log(present.sum(axis=0) / (~present).sum(axis=0)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, ValidationError, computed_field, field_validator, model_validator
+from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_core.core_schema import ValidatorFunctionWrapHandler
 
 from earmark.audio.clips import Input
@@ -95,14 +95,9 @@ class ProbeTask(FoldedTask):
 
     protocol: ProbeSettings = ProbeSettings()
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def probe(self) -> str | None:
-        """The probe as a result's setup names it. mteb has only one, which goes unnamed.
-
-        A default in the settings would be read into older results too, which had another probe.
-        """
-        return None if self.conventions == "mteb" else self.protocol.probe or "linear"
+    def settings(self) -> dict[str, Any]:
+        """Names the default probe here. A default in `protocol` would be read into older results too."""
+        return ({} if self.conventions == "mteb" else {"probe": "linear"}) | super().settings()
 
     @model_validator(mode="after")
     def _known_to_mteb(self) -> Self:
