@@ -187,3 +187,62 @@ def test_manifests_that_disagree(new):
     manifest("label", lambda n: "ab"[n % 2])
     write("d/other.csv", "file,label", *(f"{n}.wav,{'ab'[n // 10]}" for n in range(20)))
     assert "several manifests: list.csv, other.csv" in new("d", status=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("id,note,label", lambda n: f"n{n},n{n},{n % 2}"),
+        ("file,path,label", lambda n: f"n{n}.wav,../d/n{n}.wav,{n % 2}"),
+        ("id,fold,label", lambda n: f"{n},{n // 4},{n % 2}"),
+    ],
+)
+def test_a_second_column_that_fits_the_files_makes_no_pair(new, header, cells):
+    clips(f"d/{cells(n).partition(',')[0].removesuffix('.wav')}.wav" for n in range(20))
+    write("d/list.csv", header, *map(cells, range(20)))
+    task, _ = new("d")
+    assert (task.type, task.columns.label) == ("classification", "label")
+
+
+def test_audio_is_found_anywhere_in_the_folder(new):
+    clips(f"d/audio/strong/{n}.wav" for n in range(20))
+    write("d/metadata/strong/list.csv", "file,label", *(f"{n}.wav,{'ab'[n % 2]}" for n in range(20)))
+    assert new("d")[0].data.audio_folder.resolve() == Path("d/audio/strong").resolve()
+
+
+def test_a_pattern_with_a_label_comes_before_label_files(new):
+    names = [f"t/DR{n % 2}/S{n}/SA1" for n in range(20)]
+    clips(f"{it}.WAV" for it in names)
+    for name in names:
+        write(f"{name}.TXT", "0 1600 She had your dark suit.")
+    task, _ = new("t", "--pattern", "{label}/*/*")
+    assert set(earmark.evaluate("logmel", task.file).predictions.label) == {"DR0", "DR1"}
+
+
+def test_units_of_time(new):
+    task, printed = new(manifest("start_ms,end_ms,label", lambda n: f"20,70,{'ab'[n % 2]}"))
+    assert {it.audio.stretch for it in task.load().parts[0].inputs} == {(0.02, 0.07)}
+    assert "in milliseconds" in printed
+    _, printed = new(manifest("start_min,end_min,label", lambda n: f"0.02,0.07,{'ab'[n % 2]}"), status=2)
+    assert "not seconds" in printed
+
+
+def test_a_few_stretches_among_whole_files_are_cut(new):
+    task, _ = new(manifest("offset,duration,label", lambda n: f"0,{0.1 if n else 0.05},{'ab'[n % 2]}"))
+    assert (0, 0.05) in {it.audio.stretch for it in task.load().parts[0].inputs}
+
+
+def test_an_overlap_with_an_earlier_long_event(new):
+    clips((f"e/{n}.wav" for n in range(5)), seconds=4)
+    rows = [f"{n}.wav,{it}" for n in range(5) for it in ("0,4,rain", "0.5,1,rain", "2,3,car")]
+    write("e/events.csv", "file,start,end,label", *rows)
+    assert "overlap" in new("e", status=2)[1]
+
+
+def test_trials_in_a_kaldi_folder_are_not_passed_over_in_silence(new):
+    clips(f"k/{n}.wav" for n in range(20))
+    write("k/wav.scp", *(f"u{n} {n}.wav" for n in range(20)))
+    write("k/utt2spk", *(f"u{n} s{n % 2}" for n in range(20)))
+    write("k/trials", "u0 u2 target", "u0 u1 nontarget")
+    assert "Passed over: k/trials" in new("k")[1]
+    assert "ids in wav.scp" in new("k/trials", status=2)[1]

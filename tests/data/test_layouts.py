@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from earmark.data import cells, steps
+from earmark.data import cells, roles, steps
 from earmark.data.checks import Findings
 from earmark.data.local import reader
 from earmark.data.templates import Pattern
@@ -284,9 +284,9 @@ SET = {"set/a/1.wav": None, "set/b/1.wav": None}
         ("path: a.csv, join: {path: a.csv, on: a}", CSV, "", "both tables have several rows for '1'"),
         (
             "path: a.csv, join: {path: b.csv, on: a}",
-            CSV | {"b.csv": "a,c\n01,x"},
+            CSV | {"b.csv": "a,c\ns1,x"},
             "",
-            "such as '1'.*such as '01'",
+            "such as '1'.*such as 's1'",
         ),
         ('path: a.csv, pattern: "{a}.wav"', CSV, "", "has a column 'a' already"),
         ('path: a.csv, pattern: "{x}_{y}"', CSV, "", r"does not fit 0\.wav"),
@@ -311,3 +311,59 @@ SET = {"set/a/1.wav": None, "set/b/1.wav": None}
 def test_a_fault_names_its_cause(read, data, files, keys, message):
     with pytest.raises(EarmarkError, match=message):
         read(data, files, keys=keys)
+
+
+@pytest.mark.parametrize("name", ["kind {x}", "# of birds"])
+def test_a_columns_name_can_look_like_a_template_or_a_comment(read, name):
+    files = {"a.csv": f"{name},audio,label\na,0.wav,old\n"}
+    keys = f"columns: {{label: '{name}'}}\nsteps: [map: {{column: '{name}', values: {{a: b}}}}]"
+    assert read("path: a.csv", files, keys=keys) == {"test": ["0.wav old"]}
+    task = read_task(Path("Task.yaml").resolve())
+    table = steps.apply(task, reader.read(task, Findings()), Findings())["default"]["test"]
+    assert table[roles.required(task.columns, table, "label")] == ["b"]
+
+
+def test_a_glob_ignores_letter_case_and_follows_links(read):
+    Path("set").mkdir()
+    Path("set/b").symlink_to("../elsewhere", target_is_directory=True)
+    files = dict.fromkeys(["set/a/1.wav", "set/a/2.WAV", "set/a/.3.wav", "elsewhere/x/4.wav"])
+    assert read("path: 'set/**/*.wav'", files) == {"test": ["a/1.wav a", "a/2.WAV a", "b/x/4.wav b"]}
+
+
+def test_a_glob_of_label_files_may_match_their_recordings(read):
+    files = {"l/a.wav": None, "l/a.txt": "0\t1\tdog", "l/b.wav": None, "l/b.lab": "0 1 cat"}
+    assert read("path: 'l/*'", files) == {"test": ["a.wav dog", "b.wav cat"]}
+
+
+def test_a_stray_text_does_not_turn_class_folders_into_label_files(read):
+    files = {"set/test/a/1.wav": None, "set/test/b/2.wav": None, "set/notes.txt": "1 2 3"}
+    assert read("path: set", files) == {"test": ["test/a/1.wav a", "test/b/2.wav b"]}
+
+
+def test_recordings_of_one_name_go_with_the_label_files_in_like_folders(read):
+    folders = ["x/1", "x/2", "y/1"]
+    files = {f"audio/{it}/mix.wav": None for it in folders} | {
+        f"l/{it}/mix.txt": f"0 1 {it}" for it in folders
+    }
+    assert read("path: l, audio_folder: audio", files) == {"test": [f"{it}/mix.wav {it}" for it in folders]}
+
+
+def test_kaldi_folders_that_are_not_read_are_named(read):
+    files = {f"k/{name}/wav.scp": "r 0.wav" for name in ("test", "test_other")}
+    assert list(read("path: k", files, "audio")) == ["test"]
+    assert "after a split: test_other" in read.notes
+
+
+def test_a_held_out_speaker_is_not_taken_for_a_file_of_that_number(read):
+    files = {"a.csv": "audio,who\n0.wav,1\n1.wav,2\n2.wav,9\n", "list": "1\n9\n"}
+    keys = "path: a.csv, held_out: {test: list}"
+    found = read(keys, files, "audio", "columns: {group: who}")
+    assert found == {"test": ["0.wav", "2.wav"], "train": ["1.wav"]}
+    with pytest.raises(EarmarkError, match=r"could be any of the file 1\.wav, the who 1"):
+        read(keys, {"list": "1"}, "audio", "columns: {group: who}")
+
+
+@pytest.mark.parametrize(("other", "rows"), [("7,f\n10,m", ["07 f", "10 m"]), ("7,f\n07,m", ["07 m", "10 "])])
+def test_a_join_ignores_zeros_in_front_unless_they_tell_keys_apart(read, other, rows):
+    files = {"a.csv": "audio,actor\n0.wav,07\n1.wav,10\n", "b.csv": f"actor,sex\n{other}"}
+    assert read("path: a.csv, join: {path: b.csv, on: actor}", files, "actor sex") == {"test": rows}

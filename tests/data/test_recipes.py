@@ -33,6 +33,8 @@ ON_OWN_DATA = {
     "Crema": (20, {"ANG", "SAD"}),
     "Readers": (20, {"F", "M"}),
     "Birds": (20, {"dog", "rain"}),
+    "KaldiIds": (20, {"target", "nontarget"}),
+    "Turns": (20, {"FEE0", "FEE1"}),
 }
 SEARCHES = {"Captions": (60, 12), "Transcripts": (20, 20)}
 
@@ -69,7 +71,16 @@ def root(tmp_path_factory):
         clip(f"librispeech/dev-clean/{n % 10}/{n}/{n % 10}-{n}-0000.flac", kind)
         lines(data / f"librispeech/dev-clean/{n % 10}/{n}/{n}.trans.txt", f"{n % 10}-{n}-0000 IT'S LINE {n}")
         clip(f"birds/{name}/{n}.wav", kind)
+        clip(f"sre/wav/{n}.wav", kind)
     clip("birds/owl/0.wav", 2)
+    lines(data / "sre/data/test/wav.scp", *(f"u{n} wav/{n}.wav" for n in range(20)))
+    trials = (f"u{n} u{(n + 2 - n // 10) % 20} {('target', 'nontarget')[n // 10]}" for n in range(20))
+    lines(data / "sre/data/test/trials", *trials)
+    for meeting in range(5):
+        turns = [tone(500 + 2000 * (n % 2), 0.1) + noise(next(seeds), 0.1) / 50 for n in range(4)]
+        wav(data / f"ami/audio/ES{meeting}.Mix-Headset.wav", np.concatenate(turns))
+        said = (f"SPEAKER ES{meeting} 1 0.{n} 0.1 <NA> <NA> FEE{n % 2} <NA> <NA>" for n in range(4))
+        lines(data / f"ami/rttm/ES{meeting}.rttm", *said)
     for machine, split, n in product(("fan", "ToyCar"), ("train", "test"), range(8)):
         label = "anomaly" if split == "test" and n % 2 else "normal"
         clip(
@@ -122,7 +133,7 @@ def test_a_recipe_scores_the_right_rows(root, request, name):
     result = earmark.evaluate(Spectrum(), root / f"tasks/{name}.yaml", sample_rate=16_000)
     labels = result.predictions["label"]
     assert (len(labels), set(labels.explode())) == (ON_OWN_DATA | ON_EXAMPLES)[name]
-    assert result.score == 1
+    assert result.score == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", SEARCHES)

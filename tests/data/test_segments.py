@@ -359,3 +359,15 @@ def test_faults_in_the_samples_of_a_stretch_are_named():
     assert not found[0]
     assert "opposite phase" in found[1][0]
     assert "NaN" in found[2][0]
+
+
+@pytest.mark.parametrize("written", ["1,200;2,500", "0:01.2;0:02.5", "1.2s;2500", "1200,0;2500,0"])
+def test_milliseconds_as_a_spreadsheet_saves_them(loaded, written):
+    content = manifest("start_ms;end_ms", written, separator=";")
+    data = loaded("clustering", content, "columns: {start: start_ms, end: end_ms}")
+    assert names(data)[0] == "long.wav [1.2 to 2.5 s]"
+
+
+def test_an_offset_and_a_duration_that_are_no_times_can_be_passed_over(loaded):
+    with pytest.raises(EarmarkError, match=r"not seconds.*start: null"):
+        loaded("clustering", manifest("offset,duration", "left,long"))

@@ -204,7 +204,13 @@ def test_regression_learns_from_a_training_split_and_keeps_it_clean_under_a_cond
     assert [cost.encoded for cost in costs] == [72, 18]
 
 
-@pytest.mark.parametrize("cell", ["high", "nan", "inf", '"3,5"'])
+def test_ratings_can_have_a_decimal_comma():
+    header, *rows = (row.replace(",", ";") for row in lines("regression"))
+    rated = [f"{row.rpartition(';')[0]};{('3,5', '-0,125', '4')[n % 3]}" for n, row in enumerate(rows)]
+    assert set(run(task("regression", [header, *rated])).predictions.label) == {3.5, -0.125, 4}
+
+
+@pytest.mark.parametrize("cell", ["high", "nan", "inf", '"1,234"', '"1,2,3"'])
 def test_a_label_that_is_no_number_is_named(cell):
     rows = lines("regression")
     rows[3] = f"{rows[3].rpartition(',')[0]},{cell}"

@@ -137,7 +137,8 @@ class Locator:
         if not self._missing:
             return None
         first = self._as_stored(next(iter(self._missing)))
-        hint = suggest(first.name, (names[0] for names in self._listing(first.parent).names.values()))
+        beside = (names[0] for names in self._listing(first.parent).names.values())
+        hint = suggest(first.name, filter(is_audio, beside))
         if every := len(self._missing) == len(self._clips):
             hint += " If the audio is in another folder, name it with `audio_folder:` under `data:`."
         return (

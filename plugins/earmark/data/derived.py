@@ -20,7 +20,7 @@ _FLAGS = {
 def columns(given: Columns, table: Table, findings: Findings, only: Iterable[str] | None = None) -> Table:
     """Derive the columns of these roles, or of all. Each is named after its role."""
     for role in type(given).model_fields if only is None else only:
-        if roles.is_derived(given, role):
+        if roles.is_derived(given, role) and not table.find(*roles.names(given, role)[:-1]):
             try:
                 table = _derive(table, role, _spelled_out(given.given(role), table), findings)
             except EarmarkError as error:
@@ -44,7 +44,10 @@ def _spelled_out(names: list[str], table: Table) -> list[str]:
 
 
 def _derive(table: Table, role: str, names: list[str], findings: Findings) -> Table:
-    values = {name: templates.fill(name, table) if templates.fields(name) else table[name] for name in names}
+    values = {
+        name: templates.fill(name, table) if templates.fields(name) and name not in table else table[name]
+        for name in names
+    }
     column = table.find(role) or role
     rows = list(zip(*values.values(), strict=True))
     if len(names) == 1:

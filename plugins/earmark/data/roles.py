@@ -34,9 +34,15 @@ def is_derived(columns: Times, role: str) -> bool:
 
 
 def names(columns: Times, role: str) -> tuple[str, ...]:
-    """The name that the task gives for a role, or else the usual ones that play no other."""
+    """The name that the task gives for a role, or else the usual ones that play no other.
+
+    A column may have braces in its own name, so what looks like a template is tried as a name too. Only a
+    group always has one name, by which intervals look it up.
+    """
     if given := columns.given(role):
-        return (role,) if is_derived(columns, role) else tuple(given)
+        if not is_derived(columns, role):
+            return tuple(given)
+        return (role,) if len(given) > 1 or role == "group" else (*given, role)
     taken = dict(columns).values()
     return tuple(name for name in USUAL.get(role, (role,)) if name not in taken)
 
@@ -44,15 +50,15 @@ def names(columns: Times, role: str) -> tuple[str, ...]:
 def sources(columns: Times, role: str) -> list[str]:
     """The columns that a role can be read or derived from."""
     given = columns.given(role) or names(columns, role)
-    return [name for each in given for name in templates.fields(each) or [each]]
+    return [name for each in given for name in (each, *templates.fields(each))]
 
 
 def optional(columns: Times, table: Table, role: str) -> str | None:
     """The column for a role. One that the task names must be there."""
     wanted = names(columns, role)
-    if columns.given(role):
+    if columns.given(role) and not table.find(*wanted):
         try:
-            table[wanted[0]]
+            table[wanted[-1]]
         except EarmarkError as error:
             raise EarmarkError(f"columns.{role}: {error}") from None
     return table.find(*wanted)

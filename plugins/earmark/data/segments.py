@@ -22,6 +22,7 @@ ROUNDING = 0.1
 """By how many seconds a row's end may miss its file's, since times are rounded and codecs pad."""
 WHOLE_ROUNDING = 0.5
 """The same, for times that are given in whole seconds."""
+_FOR_WHOLE_FILES = "To use whole files, add `columns: {start: null}`."
 
 
 def times(columns: Times, table: Table) -> list[Stretch | None]:
@@ -59,8 +60,7 @@ def cut(
 def _not_named(likely: TimeColumns) -> EarmarkError:
     return EarmarkError(
         f"These columns look like times: {some(map(repr, filter(None, likely)))}. If each row is a stretch "
-        f"of its file, in seconds, add `{likely.as_yaml()}`. To use whole files, add "
-        "`columns: {start: null}`."
+        f"of its file, in seconds, add `{likely.as_yaml()}`. {_FOR_WHOLE_FILES}"
     )
 
 
@@ -109,10 +109,10 @@ class _Cutter:
         sources = timing.of_each_clip(first, audio, table)
         try:
             timed = {name: timing.read(table, it) for name, it in sources.items()}
-        except EarmarkError:
-            if certain:
+        except EarmarkError as error:
+            if is_named:
                 raise
-            raise _not_named(first) from None
+            raise (EarmarkError(f"{error} {_FOR_WHOLE_FILES}") if certain else _not_named(first)) from None
         rows = (row for name, stretches in timed.items() for row in zip(table[name], stretches, strict=True))
         if not is_named and all(self._is_whole(*row) for row in rows):
             return table

@@ -29,6 +29,7 @@ _FILLERS = {
 }
 _GAPS = {"", "nan", "na", "n/a", "<na>", "none", "null"}
 _PLAIN = re.compile(r"[\w. ()]+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d*)?)")
 
 
@@ -156,13 +157,13 @@ def read(table: Table, columns: TimeColumns) -> list[Stretch | None]:
     """Return each row's stretch, or None if its cells are empty. Raise if some cannot be read."""
     other = columns.end or columns.duration
     written = list(zip(table[columns.start], table[other] if other else [None] * len(table), strict=True))
-    units = [1000 if _words(name or "") & _MILLISECONDS else 1 for name in (columns.start, other)]
+    units = [in_milliseconds(name or "") for name in (columns.start, other)]
     stretches: list[Stretch | None] = []
     faults: dict[str, list[int]] = {}
     for row, pair in enumerate(written):
-        start, end = given = tuple(map(_seconds, pair))
-        start = (start or 0) / units[0]
-        end = None if end is None or end == -1 else end / units[1]  # Kaldi writes -1 for the end of the file.
+        start, end = given = tuple(map(_seconds, pair, units))
+        start = start or 0.0
+        end = None if end == -1 else end  # Kaldi writes -1 for the end of the file.
         if end is not None and columns.duration:
             end = round(start + end, 9)
         if not math.isfinite(start + (end or 0)):
@@ -184,20 +185,25 @@ def read(table: Table, columns: TimeColumns) -> list[Stretch | None]:
     return stretches
 
 
+def in_milliseconds(column: str) -> bool:
+    return bool(_words(column) & _MILLISECONDS)
+
+
 def _shown(pair: tuple[Any, Any], place: str) -> str:
     return f"{cells.text(pair[0])!r} and {cells.text(pair[1])!r} ({place})"
 
 
-def _seconds(cell: Any) -> float | None:
+def _seconds(cell: Any, milliseconds: bool = False) -> float | None:
     """Return a cell in seconds: None if it is empty, and NaN if it is no time."""
     if isinstance(cell, timedelta):
         return cell.total_seconds()
     text = (cell.isoformat() if isinstance(cell, time) else cells.verbatim(cell)).strip().casefold()
     if text in _GAPS:
         return None
-    text = text.replace(",", ".")
+    text = text.replace(",", "" if milliseconds and _THOUSANDS.fullmatch(text) else ".")
     if clock := _CLOCK.fullmatch(text):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3])
     with suppress(ValueError):
-        return float(text.removesuffix("s"))
+        number = float(text.removesuffix("s"))
+        return number / 1000 if milliseconds and number != -1 and not text.endswith("s") else number
     return math.nan

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import NamedTuple
 
 from earmark.audio.folders import Locator, all_files, is_audio, is_hidden, loose_path, without_suffix
 from earmark.commands.drafts import words
-from earmark.data import cells
+from earmark.data import cells, times
 from earmark.data.tables import Table
 from earmark.errors import EarmarkError
 
 _HOLDS_AUDIO = re.compile(r"audio|wav|clip|sound|flac|mp3|recording", re.IGNORECASE)
+_NAMES_CLIP = re.compile(r"audio|wav|clip|file|enrol|test|query", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -26,8 +28,9 @@ class Place(NamedTuple):
 class Finder:
     """Looks beside a manifest, then below it, then next door. Each folder is listed once."""
 
-    def __init__(self, given: Path | None) -> None:
-        self.given = given
+    def __init__(self, given: Path | None, top: Path | None) -> None:
+        """`top` is the data set's folder, if that is known. All of it is searched last."""
+        self.given, self._top = given, top
         self.files = cache(_files)
         self._stems = cache(self._by_stem)
         self._locator = cache(Locator)
@@ -42,12 +45,13 @@ class Finder:
             nearby = _folders(start.parent)
             likely = [it for it in nearby if _HOLDS_AUDIO.search(it.name) or words.split_of(it.name)]
             searches.append(([start.parent, *nearby], likely))
+            searches += [([self._top], [self._top])] if self._top and self._top != start else []
         for folders, tops in searches:
             below = [self._roots(name, tops) for name in names]
-            roots = sorted(set().union(*below))
-            counts = {folder: self._count(names, folder) for folder in [*folders, *roots]}
+            roots = Counter(root for each in below for root in each)
+            counts = {**roots, **{folder: self._count(names, folder) for folder in folders}}
             if (count := max(counts.values())) > most:
-                found = [folder for folder in counts if counts[folder] == count]
+                found = sorted(folder for folder in counts if counts[folder] == count)
                 best, most = Place([start] if start in found else found), count
             if (count := sum(map(bool, below))) > most:
                 shared = Path(os.path.commonpath(roots))
@@ -94,7 +98,33 @@ class Finder:
         if len(named) > 1:
             there = [it for it in named if is_embedded(table, it) or self.place(names_in(table, it), start)]
             return there or named
-        return named or [it for it in table.names if self.place(names_in(table, it), start)]
+        if named:
+            return named
+        ids = {
+            it: len(words.distinct(table, it)) for it in table.names if self.place(names_in(table, it), start)
+        }
+        # The numbers of a few classes or folds may happen to be the names of files too.
+        return [it for it in ids if 2 * ids[it] > max(ids.values()) or not _is_counter(table, it)]
+
+
+def _is_counter(table: Table, column: str) -> bool:
+    return bool(words.numbers(table, column)) and not _NAMES_CLIP.search(column)
+
+
+def are_one_clip(table: Table, one: str, other: str) -> bool:
+    """Whether two columns name one clip in each row, as an id, a file's name and its path can."""
+
+    def agree(*written: str) -> bool:
+        names = [*map(loose_path, written)]
+        short, long = sorted(names if all(map(is_audio, names)) else map(without_suffix, names), key=len)
+        return f"/{long}".endswith(f"/{short}")
+
+    if is_embedded(table, one) or is_embedded(table, other):
+        return False
+    if not all(map(agree, words.values(table, one), words.values(table, other))):
+        return False
+    found = times.usual(table) or times.likely(table)  # Two clips may be stretches of one file.
+    return not found or len(times.of_each_clip(found, [one, other], table)) < 2
 
 
 def is_embedded(table: Table, column: str) -> bool:

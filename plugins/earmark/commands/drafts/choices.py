@@ -86,7 +86,8 @@ class Choices:
         elif found.end or found.duration:  # With a start alone, loading the task asks what it means.
             divisions.refuse_other_units(found)
             self.columns |= {role: name for role, name in found._asdict().items() if name}
-            self.remarks.append(f"Times: {named}, in seconds. For whole files, write `start: null`.")
+            unit = "milliseconds" if times.in_milliseconds(found.start) else "seconds"
+            self.remarks.append(f"Times: {named}, in {unit}. For whole files, write `start: null`.")
 
     def _type(self) -> tuple[str, list[str]]:
         table, layout = self.table, self.layout

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from itertools import pairwise
 
 from earmark.audio.segments import seconds
 from earmark.commands.drafts import words
@@ -30,7 +29,8 @@ GROUPS = (
     *("participant", "user", "recordist", "site", "location", "session", "chapter", "recording", "src", "fs"),
 )
 _OF_AN_ID = {"id", "ids", "name", "number", "no", "nr", "idx", "file", "code"}
-_NOT_SECONDS = {"ms", "msec", "millis", "milliseconds", "sample", "samples", "frame", "frames"}
+_NOT_SECONDS = {"sample", "samples", "frame", "frames", "min", "mins", "minute", "minutes", "hour", "hours"}
+_NOT_SECONDS |= {"h", "hr", "hrs", "us", "ns", "idx", "index", "beat", "beats", "tick", "ticks"}
 
 
 def split_column(table: Table) -> str | None:
@@ -65,7 +65,7 @@ def crosses(table: Table, group: str, sides: list[str]) -> bool:
 
 def are_cut(table: Table, audio: str, found: TimeColumns) -> bool:
     """Whether the files are the stretches already, so that the times are those of longer recordings."""
-    names, whole, measured = words.values(table, audio), 0, 0
+    names, whole, measured, is_outside = words.values(table, audio), 0, 0, False
     stretches = times.read(table, found)
     if len(set(zip(names, stretches, strict=True))) > len(set(names)):
         return False
@@ -78,7 +78,9 @@ def are_cut(table: Table, audio: str, found: TimeColumns) -> bool:
                 whole += (
                     abs(end - start - length) <= min(ROUNDING, length / 20) or start >= length >= end - start
                 )
-    return whole > 0.8 * measured
+                is_outside |= end > length + min(ROUNDING, length / 20)
+    # While all stretches lie within their files, a few may be real, and cutting the others does no harm.
+    return is_outside and whole > 0.8 * measured
 
 
 def refuse_other_units(found: TimeColumns) -> None:
@@ -93,6 +95,9 @@ def overlap(table: Table, audio: str, label: str, found: TimeColumns) -> bool:
     stretches, labels = times.read(table, found), words.values(table, label)
     for rows in positions(words.values(table, audio)).values():
         timed = sorted((it[0], it[1] or math.inf, labels[row]) for row in rows if (it := stretches[row]))
-        if any(one[1] - other[0] > ROUNDING and one[2] != other[2] for one, other in pairwise(timed)):
-            return True
+        furthest = (0.0, "")
+        for start, end, name in timed:
+            if furthest[0] - start > ROUNDING and name != furthest[1]:
+                return True
+            furthest = max(furthest, (end, name))
     return False

@@ -9,31 +9,41 @@ from earmark.commands.drafts.audio import Finder
 from earmark.commands.drafts.layout import Layout
 from earmark.commands.drafts.manifests import Manifest
 from earmark.commands.drafts.options import Options
+from earmark.data import templates
 from earmark.data.local import kaldi, label_files
 from earmark.data.local.manifests import SUFFIXES
 from earmark.data.local.sources import find_manifests
+from earmark.data.tables import loosely
 from earmark.errors import EarmarkError, some
 
 LISTS = (*SUFFIXES, ".json", ".ndjson", ".txt", ".lst", ".list", "")
 MAX_LISTS = 50
 """How many files of a folder are opened in search of its manifest."""
+TRIALS = "trials"
+_FOR_TRIALS = 'For verification, copy the recipe under "Kaldi" in docs/layouts.md.'
 
 
 def find(path: Path, options: Options) -> list[Layout]:
     """Return each description of the data. There is at least one."""
-    finder = Finder(options.audio_folder)
+    finder = Finder(options.audio_folder, path if path.is_dir() else None)
     if path.name == kaldi.INDEX and not options.header:
         path = path.parent
     found = _in_folder(path, options, finder) if path.is_dir() else _of_file(path, options, finder)
     given = {"audio_folder": options.audio_folder, "pattern": options.pattern}
     for layout in found:
         layout.data |= {key: value for key, value in given.items() if value}
+        paths = layout.data["path"]
+        for folder in paths.values() if isinstance(paths, dict) else [paths]:
+            if (folder / kaldi.INDEX).is_file() and (folder / TRIALS).is_file():
+                layout.remarks.append(f"Passed over: {folder.name}/{TRIALS}. {_FOR_TRIALS}")
     return found
 
 
 def _of_file(file: Path, options: Options, finder: Finder) -> list[Layout]:
     if label_files.kind(file) and not options.header:
         return [Layout(file.name, {"path": file})]
+    if file.name == TRIALS and file.with_name(kaldi.INDEX).is_file():
+        raise EarmarkError(f"{file.name} names its clips by their ids in {kaldi.INDEX}. {_FOR_TRIALS}")
     own = manifests.read(file, options, finder)
     if own.lists_only_files and not options.pattern:
         if words.split_of(file.name):
@@ -73,7 +83,8 @@ def _in_folder(top: Path, options: Options, finder: Finder) -> list[Layout]:
     others = [top / name for name in every if not is_audio(name)]
     recipes = [file.parent for file in others if file.name == kaldi.INDEX]
     others = [file for file in others if file.parent not in recipes]
-    kinds = {file: kind for file in others if not options.header and (kind := label_files.kind(file))}
+    is_labelled = options.header or "label" in map(loosely, templates.fields(options.pattern or ""))
+    kinds = {file: kind for file in others if not is_labelled and (kind := label_files.kind(file))}
     stems = {without_suffix(name.rpartition("/")[2]) for name in every if is_audio(name)}
     lists = _first_shards(
         [it for it in others if it.suffix.lower() in LISTS and it not in kinds and it.stem not in stems]

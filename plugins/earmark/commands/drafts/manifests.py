@@ -120,7 +120,9 @@ def layout(found: list[Manifest], top: Path, options: Options, finder: Finder) -
     drafted = Layout(
         first.file.relative_to(top).as_posix(),
         {"path": _one_or_each({split: with_other_shards(file) for split, file in splits.items()})},
-        second_clips=[it for it in first.clips if it != column],
+        second_clips=[
+            it for it in first.clips if it != column and not audio.are_one_clip(first.table, column, it)
+        ],
     )
     if "question" in first.table and first.table.find("choices", "choice_a", "options", "answer"):
         drafted.type = None if options.label or options.type else "reasoning"

@@ -40,7 +40,7 @@ MEANINGS = {
     "fold": "the folds of cross-validation",
     "group": "stays on one side of every fold",
     "subset": "each is scored on its own",
-    "start": "in seconds; null means whole files",
+    "start": "null means whole files",
     "query": "the other side is audio",
     "document": "the other side is audio",
     "separator": "between the labels of a cell",

@@ -19,6 +19,11 @@ def joined(table: Table, other: Table, join: Join, findings: Findings) -> Table:
         ) from None
     if any(map(is_audio, own + theirs)):  # Paths match as they do on disk, and an id matches its file.
         own, theirs = ([without_suffix(loose_path(it)) for it in keys] for keys in (own, theirs))
+    bare = {it: it.lstrip("0") or "0" for it in {*own, *theirs} if it.isdecimal()}
+    # A file's name has 07 where a table has 7. They differ only if one side has both.
+    if all(len({bare.get(it, it) for it in keys}) == len(set(keys)) for keys in (own, theirs)):
+        spelled = {bare.get(it, it): it for it in own}
+        theirs = [spelled.get(bare.get(it, it), it) for it in theirs]
     partners = positions(theirs)
     partners.pop("", None)
     if partners.keys().isdisjoint(own):

@@ -138,6 +138,7 @@ class _Recordings:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._index = cache(self._list)
+        self._namesakes = cache(lambda folder, glob, key: _Namesakes(self._index(folder, glob)[key]))
 
     def find(self, file: Path, names: Iterable[str]) -> str | None:
         here = file.parent
@@ -145,8 +146,8 @@ class _Recordings:
         keys = [*map(loose_path, names)]
         for folder, glob in [(self._folder, None)] if self._folder else near:
             for key in keys:
-                if found := self._index(folder, glob).get(key):
-                    return str(folder / _closest(found, file))
+                if key in self._index(folder, glob):
+                    return str(folder / self._namesakes(folder, glob, key).closest(file))
         return None
 
     def expected(self, file: Path, name: str | None) -> Path:
@@ -165,17 +166,28 @@ class _Recordings:
         )
 
 
-def _closest(found: list[str], file: Path) -> str:
-    """Of recordings with one name, choose the one whose folders are named like the label file's."""
+class _Namesakes:
+    """Recordings that have one name, in different folders."""
 
-    def shared(name: str) -> int:
-        return len(set(name.split("/")[:-1]).intersection(file.parts[-1 - name.count("/") : -1]))
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = paths
+        self._depth = max(path.count("/") for path in paths)
+        self._below: dict[str, set[str]] = {}
+        for path in paths:
+            for folder in path.split("/")[:-1]:
+                self._below.setdefault(folder, set()).add(path)
 
-    best = max(map(shared, found))
-    first, *others = (name for name in found if shared(name) == best)
-    if others:
-        raise EarmarkError(
-            f"{file.name} could describe {first} or {others[0]}. Name a folder with only one of them under "
-            "`data.audio_folder`."
-        )
-    return first
+    def closest(self, file: Path) -> str:
+        """Return the one whose folders are named like the label file's."""
+        alike = [self._below[it] for it in set(file.parts[-1 - self._depth : -1]) if it in self._below]
+        # One that is in all of those folders cannot be bettered, so the others need not be looked at.
+        found = (alike and set.intersection(*sorted(alike, key=len))) or self._paths
+        shared = {path: sum(path in it for it in alike) for path in sorted(found)}
+        best = max(shared.values())
+        first, *others = (path for path in shared if shared[path] == best)
+        if others:
+            raise EarmarkError(
+                f"{file.name} could describe {first} or {others[0]}. Name a folder with only one of them "
+                "under `data.audio_folder`."
+            )
+        return first

@@ -193,12 +193,15 @@ def _find_header(lines: list[str], known_columns: Sequence[str], name: str) -> t
 
 
 def _without_comment_mark(line: str, known_columns: Sequence[str], delimiter: str) -> str:
-    """Return a header without the `#` or `;` that makes it a comment. `#id` stays unless `id` is known."""
+    """Return a header without the `#` or `;` that makes it a comment. `#id` stays unless `id` is known.
+
+    So does a mark that the task gives as part of a name, such as `# of birds`.
+    """
     mark = _COMMENT.match(line) if not line.startswith(delimiter) else None
     if not mark or not (first := line[mark.end() :].partition(delimiter)[0]):
         return line
     known = set(map(loosely, known_columns))
-    is_mark = loosely(first) in known or mark[0].endswith(" ")
+    is_mark = loosely(mark[0] + first) not in known and (loosely(first) in known or mark[0].endswith(" "))
     return line[mark.end() :] if is_mark else line
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from earmark.audio.clips import FileClip
@@ -60,27 +61,35 @@ def _read(task: EmbeddingSpec, path: Path, split: str | None, findings: Findings
                 _listing(task, base, [file.relative_to(base).as_posix() for file in files], split, findings)
             ]
         if not (task.data.header or task.columns.audio) and any(map(label_files.kind, files)):
-            return [_labels(task, files, base, split, findings)]
+            return [_labels(task, [it for it in files if not is_audio(it.name)], base, split, findings)]
         return _manifests(task, [(it.relative_to(base).as_posix(), it, None) for it in files], findings)
     if found := find_manifests(path):
         if any(split for _, _, split in found):
             findings.note("Manifests passed over for not being named after a split", _unread(path, found))
         pairs = zip(_manifests(task, found, findings), found, strict=True)
         return [replace(it, prefix=name.removesuffix(file.name)) for it, (name, file, _) in pairs]
-    if folders := kaldi_folders(path):
+    if folders := _kaldi_folders(path):
+        others = {it.parent for it in path.glob(f"*/{kaldi.INDEX}")} - {folder for _, folder in folders}
+        if folders[0][0]:
+            findings.note(
+                "Kaldi folders passed over for not being named after a split",
+                sorted(it.name for it in others),
+            )
         tables = ((kaldi.read(folder, findings), folder, split) for split, folder in folders)
         return [Source(table, kaldi.root(folder, table), split) for table, folder, split in tables]
     if task.data.header:
         raise EarmarkError(f"data.header: {path} is a folder. Name the list, or a glob such as *.txt in it.")
     every = all_files(path)
-    classes = {name.partition("/")[0] for name in every if "/" in name and is_audio(name)}
+    clips = [*filter(is_audio, every)]
+    depth = 2 if folder_splits(clips) else 1
+    classes = {tuple(name.split("/")[:-1][:depth]) for name in clips} - {()}
     texts = [path / name for name in every if name.lower().endswith(label_files.SUFFIXES)]
     if (len(classes) < 2 or task.data.audio_folder) and any(map(label_files.kind, texts)):
         return [_labels(task, texts, path, split, findings)]
     return [_listing(task, path, every, split, findings)]
 
 
-def kaldi_folders(folder: Path) -> list[tuple[str | None, Path]]:
+def _kaldi_folders(folder: Path) -> list[tuple[str | None, Path]]:
     """Return this folder if it is Kaldi's, or else those in it that are and have the name of a split."""
     if (folder / kaldi.INDEX).is_file():
         return [(None, folder)]
@@ -97,20 +106,33 @@ def _glob(path: Path) -> tuple[Path, list[Path]]:
         raise EarmarkError(f"data.path: {path} does not exist.{hint} Paths start at the YAML file's folder.")
     if re.search(r"[^/]\*\*|\*\*[^/]", pattern):
         raise EarmarkError(f"data.path: ** must stand alone between slashes, as in **/*.txt, not {pattern}.")
-    files = [
-        it
-        for it in base.glob(pattern)
-        if it.is_file() and not any(map(is_hidden, it.relative_to(base).parts))
-    ]
+    files = _matches(base, pattern.split("/"))
     if not files:
         raise EarmarkError(f"data.path: no file matches {path}. Paths start at the YAML file's folder.")
     return base, sorted(files, key=lambda file: composed(file.as_posix()))
+
+
+def _matches(path: Path, parts: list[str]) -> set[Path]:
+    """Return the files that a glob matches. Unlike `Path.glob`, ignore letter case and follow links."""
+    if not parts:
+        return {path} if path.is_file() else set()
+    if not path.is_dir():
+        return set()
+    first, *rest = parts
+    if first == "**":
+        folders = {Path(name).parent for name in all_files(path)}
+        inner, rest = {path / it for name in folders for it in (name, *name.parents)}, rest or ["*"]
+    else:
+        wanted = composed(first).casefold()
+        inner = {it for it in _entries(path) if fnmatchcase(composed(it.name).casefold(), wanted)}
+    return {file for it in inner for file in _matches(it, rest)}
 
 
 def _manifests(
     task: EmbeddingSpec, found: list[tuple[str, Path, str | None]], findings: Findings
 ) -> list[Source]:
     known = [*roles.sources(task.columns, "audio"), *(join.on for join in task.data.join)]
+    known += [it for role, _ in task.columns for it in task.columns.given(role) if it.startswith("#")]
     sources = []
     with findings.stage():
         for name, file, split in found:

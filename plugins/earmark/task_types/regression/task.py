@@ -54,8 +54,11 @@ class Regression(FoldedTask, WithoutMteb):
 
 
 def _number(written: str) -> float:
+    """Read `3.5` or `3,5`. `1,234` is refused, since its comma may mark thousands."""
+    whole, _, rest = written.lstrip("+-").partition(",")
+    may_be_thousands = len(rest) == 3 and len(whole) <= 3 and not whole.startswith("0")
     try:
-        return float(written)
+        return float(written if may_be_thousands else written.replace(",", "."))
     except ValueError:
         return math.nan
 
