@@ -102,6 +102,7 @@ def test_the_type_follows_the_labels(new, header, cells, type):
         ("label", lambda n: ["dog rain", "dog", "rain"][n % 3], ["--type", "multilabel"]),
         ("text,pitch", lambda n: f"Line {n}.,{100 + n // 2 * 7}.0", ["--type", "regression"]),
         ("mood,accent", lambda n: f"m{n % 2},a{n % 3}", ["--label", "mood"]),
+        ("species,rating", lambda n: f"s{n % 2},{n % 5}", ["--label", "species"]),
     ],
 )
 def test_an_open_choice_is_the_users(new, header, cells, options):
@@ -246,3 +247,27 @@ def test_trials_in_a_kaldi_folder_are_not_passed_over_in_silence(new):
     write("k/trials", "u0 u2 target", "u0 u1 nontarget")
     assert "Passed over: k/trials" in new("k")[1]
     assert "ids in wav.scp" in new("k/trials", status=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("speaker,sample_rate", lambda n: f"s{n % 2},{8000 << n // 10}"),
+        ("genre,tags", lambda n: f"g{n % 2},"),
+        ("mos,system", lambda n: f'"{1 + n % 4},5",s{n % 5}'),
+    ],
+)
+def test_the_label_among_other_facts(new, header, cells):
+    assert new(manifest(header, cells))[0].columns.label == header.partition(",")[0]
+
+
+@pytest.mark.parametrize(("name", "sides"), [("is_train", "10"), ("Usage", ["Training", "PublicTest"])])
+def test_splits_in_other_words_are_mentioned(new, name, sides):
+    _, printed = new(manifest(f"label,{name}", lambda n: f"{'ab'[n % 2]},{sides[n // 10]}"))
+    assert f"To divide them by {name!r}" in printed
+
+
+def test_folders_of_folds_are_no_classes(new):
+    clips(f"f/fold{n // 4}/{'ab'[n % 2]}_{n}.wav" for n in range(20))
+    assert "folds, not classes" in new("f", status=2)[1]
+    assert new("f", "--pattern", "{fold}/{label}_*")[0].columns.fold == "fold"

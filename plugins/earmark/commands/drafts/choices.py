@@ -177,6 +177,8 @@ class Choices:
             self.remarks.append(f"Splits: the folds in {self.fold!r}.")
         elif self._is_probed:
             self.remarks.append("Splits: none were found, so the clips are cross-validated.")
+            if unread := [it for it in divisions.unread_splits(self.table) if it not in self.label]:
+                self.remarks[-1] += f" To divide them by {quoted(unread)}, write train or test in its cells."
 
     def _set_group(self) -> None:
         table, given = self.table, self.options.group

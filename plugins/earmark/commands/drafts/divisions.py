@@ -41,6 +41,17 @@ def split_column(table: Table) -> str | None:
     return table.find("split") or next(filter(holds_splits, table.names), None)
 
 
+def unread_splits(table: Table) -> list[str]:
+    """Return the columns that speak of splits in words that a task does not read, such as `is_train`."""
+
+    def speaks_of_splits(column: str) -> bool:
+        found = words.distinct(table, column)
+        named = (words.words(it) & words.SPLITS.keys() for it in found)
+        return len(found) > 1 and (all(named) or bool(len(found) == 2 and words.split_of(column)))
+
+    return [*filter(speaks_of_splits, table.names)]
+
+
 def fold_column(table: Table) -> str | None:
     named = (it for it in table.names if words.words(it) - {"cv", "k"} - _OF_AN_ID in ({"fold"}, {"kfold"}))
     return next(named, None)

@@ -1,5 +1,6 @@
 """Drafts the `data:` keys for a folder of audio whose paths hold the labels."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,11 @@ def of_classes(folder: Path, every: list[str]) -> Layout:
         raise EarmarkError(
             f"Cannot tell the labels of clips such as {some(words.sample(names), 3)}. Put them in a folder "
             'for each class, name a manifest, or say where the label is in a name: --pattern "{label}_*.wav".'
+        )
+    if all(re.fullmatch(r"(?i)fold[-_ ]?\d+", it[0]) for it in parts if it):
+        raise EarmarkError(
+            f"The folders of clips such as {names[0]} are folds, not classes. Name a manifest, or say where "
+            'the label is, as in --pattern "{fold}/{label}/*" or --pattern "{fold}/{label}_*".'
         )
     inner = {tuple(it[:2]) for it in parts if len(it) > 1}
     seconds = {second for _, second in inner}

@@ -16,6 +16,9 @@ RATINGS = {"rating", "ratings", "score", "mos", "grade"}
 QUANTITIES = RATINGS | {"age", "year", "tempo", "bpm", "valence", "arousal", "dominance", "snr", "distance"}
 NOT_LABELS = {"duration", "dur", "length", "len", "sr", "samplerate", "channels", "channel", "size", "view"}
 NOT_LABELS |= {"index", "idx", "unnamed", "take", "selection", "freq", "url", "licence", "license", "votes"}
+NOT_LABELS |= {"bitrate", "codec", "format", "bytes", "samples", "frames", "sampling"}
+SUBJECTS = {"species", "genre", "emotion", "instrument", "scene", "event", "word", "keyword"}
+"""Beside one of these, a rating may be no more than the quality of the recording."""
 MANY_CLASSES = 20
 
 
@@ -26,17 +29,21 @@ def candidates(table: Table, columns: Iterable[str]) -> list[str]:
         count, name = len(words.distinct(table, column)), words.words(column)
         may_be_id = not name & QUANTITIES and (count == len(table) or "id" in name)
         is_measured = any(not (it.is_integer() and may_be_id) for it in words.numbers(table, column))
-        is_named = name & (CLASSES | PLURALS)
-        if count > 1 and (is_named or (not name & NOT_LABELS and (is_measured or 2 * count <= len(table)))):
+        is_named, is_technical = name & (CLASSES | PLURALS), name & NOT_LABELS or name >= {"sample", "rate"}
+        if count > 1 and (is_named or (not is_technical and (is_measured or 2 * count <= len(table)))):
             found.append(column)
     return found
 
 
 def named(table: Table, columns: list[str]) -> list[str]:
     """Return the columns whose names say that they are the label, the usual name alone if there is one."""
+    columns = [column for column in columns if words.distinct(table, column)]
     if usual := Table({column: [] for column in columns}).find(*roles.USUAL["label"]):
         return [usual]
-    return [column for column in columns if words.words(column) & (CLASSES | RATINGS)]
+    found = [column for column in columns if words.words(column) & (CLASSES | RATINGS)]
+    if found and all(words.words(column) & RATINGS for column in found):
+        found += [it for it in candidates(table, columns) if words.words(it) & SUBJECTS and it not in found]
+    return found
 
 
 def choose(table: Table, columns: list[str], has_text: bool) -> list[str]:
