@@ -86,7 +86,8 @@ class Choices:
         elif found.end or found.duration:  # With a start alone, loading the task asks what it means.
             divisions.refuse_other_units(found)
             self.columns |= {role: name for role, name in found._asdict().items() if name}
-            self.remarks.append(f"Times: {named}, in seconds. For whole files, write `start: null`.")
+            unit = "milliseconds" if times.in_milliseconds(found.start) else "seconds"
+            self.remarks.append(f"Times: {named}, in {unit}. For whole files, write `start: null`.")
 
     def _type(self) -> tuple[str, list[str]]:
         table, layout = self.table, self.layout
@@ -176,6 +177,8 @@ class Choices:
             self.remarks.append(f"Splits: the folds in {self.fold!r}.")
         elif self._is_probed:
             self.remarks.append("Splits: none were found, so the clips are cross-validated.")
+            if unread := [it for it in divisions.unread_splits(self.table) if it not in self.label]:
+                self.remarks[-1] += f" To divide them by {quoted(unread)}, write train or test in its cells."
 
     def _set_group(self) -> None:
         table, given = self.table, self.options.group
