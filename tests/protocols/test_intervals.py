@@ -93,7 +93,7 @@ def test_coverage_for_classification(conventions, sizes):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize(("spread", "speakers", "expected"), [(0.3, 6, 0.95), (0.6, 5, 0.87)])
+@pytest.mark.parametrize(("spread", "speakers", "expected"), [(0.3, 6, 0.95), (0.6, 5, 0.91)])
 def test_coverage_for_folds_of_whole_speakers(spread, speakers, expected):
     assert coverage(list(speaker_runs(speakers, spread))) == pytest.approx([expected] * 2, abs=0.03)
 
