@@ -1,7 +1,7 @@
 """The tables that every format shows, as rows of text."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from earmark.leaderboard.entries import Entrant, Unranked
@@ -10,6 +10,7 @@ from earmark.leaderboard.types import customary, heading
 from earmark.report.text import MISSING, percent, span
 from earmark.results.record import Result
 
+MAX_TYPES = 8
 METRICS = {"accuracy": "Accuracy", "accuracy_extracted": "Extracted"}
 """The metrics that a standalone table shows beside the main one, with their headings."""
 PUBLISHED = (
@@ -43,8 +44,16 @@ class ModelNames:
         return row.model
 
 
+def shown_types(leaderboard: Leaderboard, *, short: bool) -> Sequence[str]:
+    """The types that get a column. A short table has no room for many, if each only repeats one task."""
+    count = len(leaderboard.types)
+    return (
+        leaderboard.types if count > 1 and not (short and MAX_TYPES < count == len(leaderboard.tasks)) else []
+    )
+
+
 def ranking(leaderboard: Leaderboard, names: ModelNames, *, short: bool = False) -> TextTable:
-    types = leaderboard.types if len(leaderboard.types) > 1 else []
+    types = shown_types(leaderboard, short=short)
     headings = map(heading if short else str.capitalize, types)
     rows = [
         [
@@ -95,7 +104,7 @@ def by_task(leaderboard: Leaderboard, names: ModelNames) -> TextTable:
     for task, scores in leaderboard.scores.items():
         rows.append([task, *(percent(scores.get(model)) for model in leaderboard.entrants)])
         for name, column in _customary(leaderboard, task).items():
-            rows.append([f"{task}, {name}", *(column.get(model, MISSING) for model in leaderboard.entrants)])
+            rows.append([f"  {name}", *(column.get(model, MISSING) for model in leaderboard.entrants)])
     return TextTable(["Task", *map(names, leaderboard.entrants)], rows)
 
 

@@ -120,8 +120,8 @@ def _ranked_tasks(leaderboard: Leaderboard, suite: SuiteSpec | None) -> str:
 
 
 def _legend(leaderboard: Leaderboard) -> str:
-    types = ", ".join(f"{heading(name)} = {name}" for name in leaderboard.types)
-    parts = [f"Means are in %: {types}." if len(leaderboard.types) > 1 else "Means are in %."]
+    types = ", ".join(f"{heading(name)} = {name}" for name in tables.shown_types(leaderboard, short=True))
+    parts = [f"Means are in %: {types}." if types else "Means are in %."]
     if any(row.mean is None for row in leaderboard.standings):
         parts.append("A missing task earns no points, and a mean that lacks one is left out.")
     return " ".join(parts)
