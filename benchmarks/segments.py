@@ -36,7 +36,6 @@ from earmark.specs.model import EncoderSpec
 
 SEGMENTS = 10_000
 MP3_RATE = 44_100
-EVERY_EXAMPLE = 10**6
 RANDOM = np.random.default_rng(0)
 
 
@@ -72,7 +71,7 @@ def _measure_here(work: Callable[[Path], float], path: Path) -> Measured:
 
 
 def keys(manifest: Path) -> dict[str, object]:
-    protocol = {"examples_per_class": EVERY_EXAMPLE, "repeats": 1}
+    protocol = {"examples_per_class": "all"}
     return {"type": "classification", "data": {"path": str(manifest)}, "protocol": protocol}
 
 
