@@ -37,6 +37,7 @@ class Choices:
         self.groups = divisions.group_columns(table)
         self.texts = _texts(table)
         taken = {self.audio, *layout.second_clips, self.split, self.fold, *(self.times or ()), *self.texts}
+        taken |= {table.find("start"), table.find("end")} if self.times else set()
         self.free = [it for it in table.names if it not in taken and it != table.find("candidates")]
         self.free = [it for it in self.free if not any(isinstance(cell, bytes | dict) for cell in table[it])]
         self.label = self._label()
