@@ -95,7 +95,8 @@ def test_a_segment_is_a_slice_of_the_whole_decode(container, codec, seeks, decod
         cut = heard(Segment(recording, round(first / rate, 6), round(stop / rate, 6)))
         np.testing.assert_array_equal(cut, whole.samples[first:stop])
     np.testing.assert_array_equal(heard(Segment(recording, 3, None)), whole.samples[3 * rate :])
-    assert seconds(recording) == pytest.approx(size / rate, abs=0 if seeks else 0.1)
+    # Older versions of FFmpeg count an MP3's padding.
+    assert seconds(recording) == pytest.approx(size / rate, abs=0 if seeks else 0.15)
     assert decodes == ([] if seeks else ["call"])
 
 

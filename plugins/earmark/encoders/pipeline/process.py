@@ -2,6 +2,7 @@
 
 import random
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
@@ -129,8 +130,9 @@ def _get_precision() -> _Precision:
     own = tuple(operation.fp32_precision for operation in operations)
     for product in operations[2:4]:  # With these two exact, reading the older flag cannot raise.
         product.fp32_precision = "ieee"
-    matmul = torch.get_float32_matmul_precision()
-    precision = _Precision(tuple(of_groups), own, in_effect, matmul, _cudnn_allows_tf32())
+    with warnings.catch_warnings(action="ignore"):  # torch 2.9 warns once that the older flags were used.
+        older = torch.get_float32_matmul_precision(), _cudnn_allows_tf32()
+    precision = _Precision(tuple(of_groups), own, in_effect, *older)
     _set_precision(precision)
     return precision
 
