@@ -6,3 +6,4 @@ from numpy.typing import NDArray
 Rows = NDArray[np.intp]
 Vectors = NDArray[np.float32]
 Values = NDArray[np.float64]
+Flags = NDArray[np.bool_]

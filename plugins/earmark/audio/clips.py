@@ -51,6 +51,12 @@ class Clip:
         with self.open() as file:
             return file.seek(0, os.SEEK_END)
 
+    def middle(self, count: int) -> bytes:
+        """Return bytes from the middle of the file, since clips often start and end in silence."""
+        with self.open() as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - count) // 2)
+            return file.read(count)
+
     def digest(self, seconds: float | None = None) -> str:
         """Return a digest that changes with the first `seconds` of audio, and not with the name or path."""
         digest = dict(self._digests).get(seconds)

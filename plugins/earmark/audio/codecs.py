@@ -31,9 +31,8 @@ def round_trip(samples: Samples, rate: int, codec: str, kbps: int) -> Samples:
         assert isinstance(stream, av.AudioStream)
         stream.codec_context.bit_rate = kbps * 1000
         packets, fed = stream.encode(_frame(sent, inner, 0)), len(sent)
-        if (
-            codec == "mp3"
-        ):  # Flushing LAME can overflow FFmpeg's buffer, so silence pushes the last frames out.
+        # Flushing LAME can overflow FFmpeg's buffer, so silence pushes the last frames out.
+        if codec == "mp3":
             while not packets or (packets[-1].pts or 0) < len(sent):
                 packets += stream.encode(_frame(np.zeros(inner, np.float32), inner, fed))
                 fed += inner

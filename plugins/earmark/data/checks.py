@@ -160,7 +160,4 @@ def copies(clips: Sequence[Clip]) -> list[list[int]]:
 
 
 def _peek(clip: Clip) -> int:
-    """Hash the middle of a file, since clips often start and end in silence."""
-    with clip.open() as file:
-        file.seek(max(0, file.seek(0, 2) - PEEK_BYTES) // 2)
-        return hash(file.read(PEEK_BYTES))
+    return hash(clip.middle(PEEK_BYTES))

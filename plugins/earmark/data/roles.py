@@ -58,7 +58,7 @@ def optional(columns: Times, table: Table, role: str) -> str | None:
     wanted = names(columns, role)
     if columns.given(role) and not table.find(*wanted):
         try:
-            table[wanted[-1]]
+            table.name_of(wanted[-1])
         except EarmarkError as error:
             raise EarmarkError(f"columns.{role}: {error}") from None
     return table.find(*wanted)

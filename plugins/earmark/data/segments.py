@@ -3,7 +3,7 @@
 A reader of label files gives its table the columns `offset` and `duration`, which a task need not name.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -13,7 +13,7 @@ from earmark.data import roles
 from earmark.data import times as timing
 from earmark.data.cells import text
 from earmark.data.checks import Findings
-from earmark.data.tables import Collection, Subsets, Table
+from earmark.data.tables import Collection, Subsets, Table, all_tables
 from earmark.data.times import Stretch, TimeColumns
 from earmark.errors import MAX_NAMED, EarmarkError, UnreachableError, some
 from earmark.specs.task import EmbeddingSpec, Times
@@ -62,12 +62,6 @@ def _not_named(likely: TimeColumns) -> EarmarkError:
         f"These columns look like times: {some(map(repr, filter(None, likely)))}. If each row is a stretch "
         f"of its file, in seconds, add `{likely.as_yaml()}`. {_FOR_WHOLE_FILES}"
     )
-
-
-def _tables(subsets: Subsets) -> Iterator[Table]:
-    for splits in subsets.values():
-        for data in splits.values():
-            yield from (data,) if isinstance(data, Table) else (data.queries, data.corpus)
 
 
 class _Cutter:
@@ -197,7 +191,7 @@ class _Cutter:
         if not self.found_times:
             return
         places: dict[Segment, str] = {}
-        for table in _tables(subsets):
+        for table in all_tables(subsets):
             for cells in table.columns.values():
                 for row, cell in enumerate(cells):
                     if isinstance(cell, Segment) and cell not in places:

@@ -1,7 +1,7 @@
 """The tables that readers produce, loading steps change and task types consume."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -56,13 +56,17 @@ class Table:
         return self.find(column) is not None
 
     def __getitem__(self, column: str) -> list[Any]:
+        return self.columns[self.name_of(column)]
+
+    def name_of(self, column: str) -> str:
+        """Return a column's name as the table spells it. Raise if there is no such column."""
         found = self.find(column)
         if found is None:
             known = self.names
             raise EarmarkError(
                 f"There is no column {column!r}.{suggest(column, known)} The columns are: {some(known, 20)}."
             )
-        return self.columns[found]
+        return found
 
     def place(self, row: int) -> str:
         """Return a row's location, for messages."""
@@ -121,3 +125,10 @@ Splits = dict[str, Table | Collection]
 """One subset, by split: those to score, and the training split if there is one."""
 Subsets = dict[str, Splits]
 """A whole task, by subset, in the order of scoring."""
+
+
+def all_tables(subsets: Subsets) -> Iterator[Table]:
+    """Yield the table of each split, or its queries and its corpus."""
+    for splits in subsets.values():
+        for data in splits.values():
+            yield from (data,) if isinstance(data, Table) else (data.queries, data.corpus)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, PositiveInt, field_validator
 
-from earmark.arrays import Rows, Values, Vectors
+from earmark.arrays import Flags, Rows, Values, Vectors
 from earmark.audio.clips import Input
 from earmark.data import cells
 from earmark.data.checks import Findings
@@ -18,7 +18,7 @@ from earmark.task_types.context import Context
 from earmark.task_types.embedding.class_metrics import Measured
 from earmark.task_types.embedding.parts import Parts, spelled
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
-from earmark.task_types.embedding.roc import Flags, Roc, has_both
+from earmark.task_types.embedding.roc import Roc, has_both
 from earmark.task_types.embedding.similarity import TIE_DIGITS, directions
 from earmark.task_types.embedding.without_mteb import WithoutMteb
 from earmark.task_types.labelled.problem import Labelled

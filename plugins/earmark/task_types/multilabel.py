@@ -7,10 +7,9 @@ from functools import partial
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
-from earmark.arrays import Rows, Vectors
+from earmark.arrays import Flags, Rows, Vectors
 from earmark.audio.clips import Input
 from earmark.data import cells, checks, roles
 from earmark.data.checks import Findings
@@ -28,7 +27,6 @@ from earmark.task_types.labelled.splits import Split, held_out_training, make_sp
 from earmark.task_types.labelled.task import ProbeSettings, ProbeTask
 
 Tags = Sequence[tuple[Label, ...]]
-Flags = NDArray[np.bool_]
 MTEB_METRICS = ("lrap", "accuracy", "f1", "hamming")
 
 
@@ -119,10 +117,9 @@ def _plan(problem: Labelled, rules: Rules[MultilabelSettings]) -> Plan:
             return Tagged(truth, scores, aligned, predicted).measure(rules.metric, wanted, ranked)
 
         measured = {count: [*map(run, each)] for count, each in trials.items()}
-        rarest = np.argmax(truth / truth.sum(axis=0), axis=1)
-        groups = np.where(truth.any(axis=1), np.array(names)[rarest], "")[units].tolist()
+        groups = label_metrics.rarest(truth, names)[units].tolist()
         columns = {
-            name: [[names[column] for column in np.flatnonzero(row)] for row in flags[units]]
+            name: label_metrics.listed(flags[units], names)
             for name, flags in (("label", truth), ("predicted", 2 * votes > sum(map(len, trials.values()))))
         }
         rows = problem.test[units]

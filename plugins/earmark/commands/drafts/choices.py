@@ -55,9 +55,7 @@ class Choices:
     def _label(self) -> list[str]:
         table, options = self.table, self.options
         if options.label:
-            for column in options.label:
-                table[column]  # Refuses a column that is not there.
-            return [table.find(it) or it for it in options.label]
+            return [*map(table.name_of, options.label)]
         named = labels.named(table, self.free)
         if self.texts and (options.type or self.layout.type) in SEARCHES and "candidates" not in table:
             return []
@@ -184,8 +182,7 @@ class Choices:
     def _set_group(self) -> None:
         table, given = self.table, self.options.group
         if given and given != NO_GROUP:
-            table[given]  # Refuses a column that is not there.
-            self.columns["group"] = table.find(given)
+            self.columns["group"] = table.name_of(given)
         if given or not self._is_probed:
             return
         sides = words.values(table, self.fold) if self.fold and "fold" in self.columns else self._sides()

@@ -50,7 +50,7 @@ def read(file: Path, options: Options, finder: Finder) -> Manifest:
         if options.header or not (unnamed := _without_header(file, finder)):
             raise
         return unnamed
-    clips = [_found(table, options.audio)] if options.audio else []
+    clips = [table.name_of(options.audio)] if options.audio else []
     clips += [it for it in finder.columns(table, file.parent) if it not in clips]
     is_row = not clips or any(is_audio(it) or finder.place([it], file.parent) for it in clips)
     if (
@@ -61,11 +61,6 @@ def read(file: Path, options: Options, finder: Finder) -> Manifest:
     ):
         return unnamed
     return Manifest(file, table, clips, options.header)
-
-
-def _found(table: Table, column: str) -> str:
-    table[column]  # Refuses a column that is not there.
-    return table.find(column) or column
 
 
 def _without_header(file: Path, finder: Finder) -> Manifest | None:

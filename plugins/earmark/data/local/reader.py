@@ -5,8 +5,6 @@ from earmark.data.checks import Findings
 from earmark.data.local import manifests, sources, splits
 from earmark.data.local.clips import audio_columns, with_clips
 from earmark.data.local.joins import joined
-from earmark.data.local.sources import find_manifests as find_manifests
-from earmark.data.local.sources import manifests_in as manifests_in
 from earmark.data.tables import DEFAULT, SOURCE, Subsets, Table, concatenate
 from earmark.errors import MAX_NAMED, EarmarkError, some
 from earmark.specs.task import EmbeddingSpec, Join

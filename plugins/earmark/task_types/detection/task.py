@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from earmark.arrays import Vectors
+from earmark.arrays import Flags, Vectors
 from earmark.audio.clips import Input
 from earmark.data import roles
 from earmark.data.checks import Findings
@@ -18,10 +18,9 @@ from earmark.task_types.context import Context
 from earmark.task_types.detection import tables
 from earmark.task_types.embedding.parts import Parts, row_of
 from earmark.task_types.embedding.protocol import Plan, Role, Rules, Scores
-from earmark.task_types.embedding.roc import Flags
 from earmark.task_types.embedding.without_mteb import WithoutMteb
 from earmark.task_types.labelled import fewshot
-from earmark.task_types.labelled.label_metrics import Tagged
+from earmark.task_types.labelled.label_metrics import Tagged, listed, rarest
 from earmark.task_types.labelled.problem import Labelled
 from earmark.task_types.labelled.splits import make_splits
 from earmark.task_types.labelled.task import FoldedTask, FoldSettings
@@ -111,12 +110,10 @@ def _plan(problem: Labelled, rules: Rules[DetectionSettings]) -> Plan:
         )
         columns = {
             "label": [*map(list, scored)],
-            "predicted": [[names[column] for column in np.flatnonzero(row)] for row in predicted],
+            "predicted": listed(predicted, names),
             **{f"score_{name}": own.tolist() for name, own in zip(names, evidence.T, strict=True)},
         }
-        rarest = np.array(names)[np.argmax(truth / truth.sum(axis=0), axis=1)]
-        groups = np.where(truth.any(axis=1), rarest, "").tolist()
-        return fits.scores(rules, measured, groups, columns)
+        return fits.scores(rules, measured, rarest(truth, names).tolist(), columns)
 
     return Plan(fits.needs, score)
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from earmark.audio.clips import Clip
 from earmark.data import cells, checks, derived, roles, segments, steps
 from earmark.data.checks import Findings
-from earmark.data.tables import Collection, Splits, Subsets, Table, concatenate
+from earmark.data.tables import Collection, Splits, Subsets, Table, all_tables, concatenate
 from earmark.errors import EarmarkError, some, suggest
 from earmark.specs.task import EmbeddingSpec
 
@@ -52,13 +52,11 @@ def read(task: EmbeddingSpec, only: Sequence[str], findings: Findings) -> tuple[
 
 
 def _clips(subsets: Subsets) -> Iterator[Clip]:
-    for splits in subsets.values():
-        for data in splits.values():
-            for table in (data,) if isinstance(data, Table) else (data.queries, data.corpus):
-                for column in table.columns.values():
-                    values = (it for cell in column for it in (cell if isinstance(cell, list) else (cell,)))
-                    present = (value for value in values if value is not None)
-                    yield from takewhile(lambda value: isinstance(value, Clip), present)
+    for table in all_tables(subsets):
+        for column in table.columns.values():
+            values = (it for cell in column for it in (cell if isinstance(cell, list) else (cell,)))
+            present = (value for value in values if value is not None)
+            yield from takewhile(lambda value: isinstance(value, Clip), present)
 
 
 def _size(data: Table | Collection) -> int:

@@ -1,12 +1,9 @@
 """The ROC curve, and the metrics that are read from it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from earmark.arrays import Values
+from earmark.arrays import Flags, Values
 from earmark.task_types.embedding.class_metrics import ratio
-
-Flags = NDArray[np.bool_]
 
 
 def has_both(positive: Flags) -> bool:

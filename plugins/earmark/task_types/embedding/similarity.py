@@ -64,7 +64,7 @@ def dots(first: NDArray[Float], second: NDArray[Float]) -> NDArray[Float]:
     return (first[..., None, :] @ second[..., :, None])[..., 0, 0]
 
 
-def directions(vectors: Vectors) -> Values:
+def directions(vectors: Vectors | Values) -> Values:
     """Unit vectors in float64, which keeps apart the cosines near 1 that many encoders give."""
     wide = vectors.astype(np.float64)
     wide /= np.maximum(np.sqrt(np.einsum("ij,ij->i", wide, wide)), np.finfo(np.float64).tiny)[:, None]

@@ -49,8 +49,6 @@ def mixed(keys: Keys, draw: int) -> Keys:
 def _sample(clip: Clip) -> str:
     """Digests a file's size and its middle."""
     try:
-        with clip.open() as file:
-            file.seek(max(0, (size := clip.size()) - SAMPLE_BYTES) // 2)
-            return xxhash.xxh3_128_hexdigest(file.read(SAMPLE_BYTES), seed=size)
+        return xxhash.xxh3_128_hexdigest(clip.middle(SAMPLE_BYTES), seed=clip.size())
     except OSError as error:
         raise EarmarkError(f"Cannot read {clip.name}: {error.strerror}.") from error

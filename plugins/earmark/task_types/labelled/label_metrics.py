@@ -1,13 +1,14 @@
 """Metrics of several labels a clip, from tables with a row for each clip and a column for each label."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from earmark.arrays import Rows, Values, Vectors
+from earmark.arrays import Flags, Rows, Values, Vectors
 from earmark.task_types.embedding.class_metrics import Measured, macro_shares, ratio
-from earmark.task_types.embedding.roc import Flags, Roc, has_both
+from earmark.task_types.embedding.roc import Roc, has_both
 
 NAMES = ("lrap", "accuracy", "f1", "hamming", "map", "auc")
 OVER_LABELS = ("f1", "map", "auc")
@@ -54,6 +55,16 @@ class Tagged(NamedTuple):
         columns = zip(self.aligned.T.copy(), self.truth.T.copy(), strict=True)
         labels = [(scores, truth) for scores, truth in columns if has_both(truth)]
         return np.asarray(sum(of_label(*label) for label in labels)) / len(labels) if labels else None
+
+
+def listed(flags: Flags, names: Sequence[str]) -> list[list[str]]:
+    """The names of each clip's labels."""
+    return [[names[column] for column in np.flatnonzero(row).tolist()] for row in flags]
+
+
+def rarest(truth: Flags, names: Sequence[str]) -> NDArray[np.str_]:
+    """The name of each clip's rarest label, or "" if it has none."""
+    return np.where(truth.any(axis=1), np.array(names)[np.argmax(truth / truth.sum(axis=0), axis=1)], "")
 
 
 def average_precision(scores: Values, positive: Flags) -> Values:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from earmark.arrays import Rows, Values
-from earmark.task_types.embedding.class_metrics import ratio
+from earmark.task_types.embedding.similarity import directions
 
 NEIGHBOURS = 10
 TEMPERATURE = 0.07
@@ -33,19 +33,15 @@ def yes_or_no(train: Values, present: NDArray[np.bool_]) -> Callable[[Values], V
 
 def _votes(train: Values, labels: csr_array) -> Callable[[Values], Values]:
     """Each label's share in the votes for a test vector. All that tie with the last neighbour vote too."""
-    train, last = _directions(train), -min(NEIGHBOURS, len(train))
+    train, last = directions(train), -min(NEIGHBOURS, len(train))
     step = max(BLOCK_CELLS // len(train), 1)
 
     def of_block(test: Values) -> Values:
         # Rounding makes equal vectors tie, wherever they lie in the product.
-        cosines = (_directions(test) @ train.T).astype(np.float32)
+        cosines = (directions(test) @ train.T).astype(np.float32)
         near = np.nonzero(cosines >= np.partition(cosines, last, axis=1)[:, last, None])
         weights = np.exp(cosines[near].astype(np.float64) / TEMPERATURE)
         weights /= np.bincount(near[0], weights)[near[0]]
         return np.asarray((csr_array((weights, near), cosines.shape) @ labels).toarray())
 
     return lambda test: np.concatenate([of_block(test[at : at + step]) for at in range(0, len(test), step)])
-
-
-def _directions(vectors: Values) -> Values:
-    return ratio(vectors, np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -9,9 +9,8 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from earmark.arrays import Rows, Values, Vectors
+from earmark.arrays import Flags, Rows, Values, Vectors
 from earmark.garbage import seldom_collected
 from earmark.task_types.embedding.cores import Cores
 
@@ -21,7 +20,6 @@ ONE_OF = {"linear": "discriminant", "knn": "neighbours", "mlp": "network"}
 YES_OR_NO = ONE_OF | {"linear": "logistic"}
 """The module of each probe. Its function takes centred vectors, which it may overwrite."""
 
-Flags = NDArray[np.bool_]
 Judge = Callable[[Vectors], Vectors]
 """Gives test vectors a score for each class or label."""
 

@@ -30,9 +30,6 @@ class OwnAdapter(AutocastAdapter):
         self.model = model
         self.batching = spec.batching if isinstance(spec, OwnCode) else "single"
         self.text_batching = self.batching == "any"
-        for part in parts(model):
-            if isinstance(part, torch.nn.Module) and getattr(part, "training", False):
-                part.eval()
 
     def embed_audio(self, clips: list[Tensor]) -> Tensor:
         return _as_tensor(self.model.embed_audio(clips), "embed_audio")
@@ -64,6 +61,9 @@ class ImportedAdapter(OwnAdapter):
             with _no_exit(spec.file):
                 module = _import_file(files[0], spec) if files else _import_module(target, spec)
                 super().__init__(make(module), spec, runtime)
+                for part in parts(self.model):
+                    if isinstance(part, torch.nn.Module) and getattr(part, "training", False):
+                        part.eval()
             self._cleanup = cleanup.pop_all()
         self.sources = [project, *([files[0].parent] if files else package_sources(target))]
         self.watched = spec.watch
